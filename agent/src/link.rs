@@ -1,0 +1,54 @@
+//! `solderless link`
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Error, Result};
+use solderless_bench::Bench;
+use solderless_scenario::{file, link::Link};
+
+use crate::{apps::Apps, serve, site, source};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The scenario file to make a link of
+    #[arg(required_unless_present = "decode")]
+    scenario: Option<String>,
+    /// The address of the page that the link opens [default: the site's public address]
+    #[arg(long, value_name = "URL", env = "SOLDERLESS_PUBLIC_URL", value_parser = site::parse_address)]
+    base: Option<String>,
+    /// Print this link's scenario file
+    #[arg(long, value_name = "LINK", conflicts_with = "scenario")]
+    decode: Option<String>,
+    /// Use this build of the app instead of the one that is built in
+    #[arg(long, value_name = "FILE", conflicts_with = "decode")]
+    cartridge: Option<PathBuf>,
+}
+
+pub fn link(options: &Options) -> Result<()> {
+    let text = match (&options.decode, &options.scenario) {
+        (Some(link), _) => file::write(&Link::from_url(link)?.scenario),
+        (None, scenario) => make(scenario.as_deref().unwrap_or_default(), options)? + "\n",
+    };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+fn make(argument: &str, options: &Options) -> Result<String> {
+    let source = source::open(argument, &Apps::new(options.cartridge.as_deref())?)?;
+    // A link says how its run ends, so the run has to be played.
+    let mut bench =
+        Bench::new(source.cartridge, source.scenario.clone(), &mut ()).map_err(Error::msg)?;
+    bench.run_to_end(&mut ());
+    let link = Link { scenario: source.scenario, outcome: bench.watches() };
+
+    if let Some(base) = options.base.clone().or(site::index()?.public_url) {
+        return Ok(link.to_url(&base)?);
+    }
+    let url = link.to_url(&serve::address(serve::DEFAULT_PORT))?;
+    eprintln!(
+        "This link works only on this computer, with `solderless serve`. Give --base for one to share."
+    );
+    Ok(url)
+}

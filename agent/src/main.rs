@@ -1,0 +1,63 @@
+//! The `solderless` command.
+
+mod apps;
+mod link;
+mod recording;
+mod report;
+mod run;
+mod serve;
+mod site;
+mod source;
+
+use std::{fs, io, path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+use solderless_agent::Program;
+
+/// The exit code for input that cannot be used. Clap uses it too.
+const UNUSABLE: u8 = 2;
+
+/// An embedded-systems lab: runs scenarios, makes links and serves the page.
+#[derive(Parser)]
+#[command(name = "solderless", version)]
+enum Command {
+    /// Play scenario files or links, and check their expectations
+    ///
+    /// Exits with 0 when all is well; 1 when an expectation fails or the app faults or deadlocks;
+    /// 2 when something cannot be used.
+    Run(run::Options),
+    /// Turn a scenario file into a link, or a link back into a scenario file
+    Link(link::Options),
+    /// Serve the page on this computer
+    Serve(serve::Options),
+    /// Compile a cartridge to machine code, for the build to put into this program
+    #[command(hide = true)]
+    Precompile { cartridge: PathBuf, output: PathBuf },
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Run(options) => run::run(&options),
+        Command::Link(options) => link::link(&options).map(|()| 0),
+        Command::Serve(options) => serve::serve(options).map(|()| 0),
+        Command::Precompile { cartridge, output } => precompile(cartridge, output).map(|()| 0),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| complain(&error)))
+}
+
+fn precompile(cartridge: PathBuf, output: PathBuf) -> Result<()> {
+    Ok(fs::write(output, Program::compile(&fs::read(cartridge)?)?.to_precompiled()?)?)
+}
+
+/// Prints an error, and returns the exit code for it.
+fn complain(error: &anyhow::Error) -> u8 {
+    // Whoever closed the pipe has all the output that they want.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+    {
+        eprintln!("error: {}", report::printable(&format!("{error:#}")));
+    }
+    UNUSABLE
+}

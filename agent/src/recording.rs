@@ -1,0 +1,88 @@
+//! Keeps what a run puts out: its log, its sound and its picture.
+
+use std::{collections::VecDeque, fs::File, io::BufWriter, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use hound::{SampleFormat, WavSpec, WavWriter};
+use serde::Serialize;
+use solderless_bench::{Observer, SAMPLE_RATE, Screen};
+use solderless_wire::CYCLES_PER_MICRO;
+
+/// Earlier lines than these are counted and dropped.
+const KEPT_LINES: usize = 10_000;
+/// A WAV file holds 4 GiB.
+const LONGEST_WAV_HOURS: u32 = 12;
+
+#[derive(Serialize)]
+pub struct Line {
+    pub at_us: u64,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub struct Log {
+    pub lines: VecDeque<Line>,
+    pub dropped: u64,
+}
+
+pub struct Recording {
+    log: Log,
+    /// After a failed write this holds the error, until there is someone to tell.
+    wav: Option<hound::Result<WavWriter<BufWriter<File>>>>,
+}
+
+impl Recording {
+    pub fn new(wav: Option<&Path>, duration_ms: u32) -> Result<Self> {
+        let create = |path: &Path| {
+            let fits = duration_ms <= LONGEST_WAV_HOURS * 3_600_000;
+            ensure!(fits, "a WAV file holds at most {LONGEST_WAV_HOURS} hours");
+            let format = WavSpec {
+                channels: 1,
+                sample_rate: SAMPLE_RATE,
+                bits_per_sample: 16,
+                sample_format: SampleFormat::Int,
+            };
+            WavWriter::create(path, format)
+                .with_context(|| format!("cannot write {}", path.display()))
+        };
+        Ok(Self { log: Log::default(), wav: wav.map(create).transpose()?.map(Ok) })
+    }
+
+    pub fn finish(self) -> Result<Log> {
+        if let Some(wav) = self.wav {
+            wav.and_then(WavWriter::finalize).context("cannot write the WAV file")?;
+        }
+        Ok(self.log)
+    }
+}
+
+impl Observer for Recording {
+    fn samples(&mut self, samples: &[i16]) {
+        let Some(Ok(wav)) = &mut self.wav else { return };
+        let mut block = wav.get_i16_writer(samples.len() as u32);
+        samples.iter().for_each(|&sample| block.write_sample(sample));
+        if let Err(error) = block.flush() {
+            self.wav = Some(Err(error));
+        }
+    }
+
+    fn log(&mut self, cycles: u64, line: &str) {
+        if self.log.lines.len() == KEPT_LINES {
+            self.log.lines.pop_front();
+            self.log.dropped += 1;
+        }
+        self.log.lines.push_back(Line { at_us: cycles / CYCLES_PER_MICRO, text: line.into() });
+    }
+}
+
+pub fn save_picture(path: &Path, screen: &Screen) -> Result<()> {
+    let save = || -> Result<()> {
+        let file = BufWriter::new(File::create(path)?);
+        let mut encoder = png::Encoder::new(file, screen.width as u32, screen.height as u32);
+        encoder.set_color(png::ColorType::Rgba);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&screen.to_rgba())?;
+        Ok(writer.finish()?)
+    };
+    save().with_context(|| format!("cannot write {}", path.display()))
+}

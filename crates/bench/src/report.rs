@@ -1,0 +1,66 @@
+//! What can go wrong in a run, and how to say it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use solderless_scenario::Value;
+
+/// The app stopped for good.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    /// When.
+    pub at_ms: u64,
+    /// The task that was running, if that is known.
+    pub task: Option<String>,
+    /// What it did, such as `panicked at src/lib.rs:7: out of cheese`.
+    pub reason: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { at_ms, task, reason } = self;
+        match task {
+            Some(task) => write!(formatter, "At {at_ms} ms, task {task} {reason}"),
+            None => write!(formatter, "At {at_ms} ms, the app {reason}"),
+        }
+    }
+}
+
+/// An expectation that was not met.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// When.
+    pub at_ms: u32,
+    /// The watch's name.
+    pub watch: String,
+    /// What the scenario asks for.
+    pub expected: Value,
+    /// What the watch showed.
+    pub actual: Value,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { at_ms, watch, expected, actual } = self;
+        write!(formatter, "At {at_ms} ms, {watch} should be {expected} but is {actual}")
+    }
+}
+
+/// A sentence on how a link's run ended differently when the link was made, if it did.
+///
+/// Watches that were added to the app since then do not count.
+pub fn outcome_differences(
+    recorded: &[(String, Value)],
+    now: &[(String, Value)],
+) -> Option<String> {
+    let differences: Vec<_> = (recorded.iter())
+        .filter_map(|(name, was)| match now.iter().find(|(watch, _)| watch == name) {
+            Some((_, is)) if is == was => None,
+            Some((_, is)) => Some(format!("{name} was {was} and is now {is}")),
+            None => Some(format!("{name} was {was} and is now gone")),
+        })
+        .collect();
+    (!differences.is_empty()).then(|| {
+        format!("This release plays the link to another outcome: {}.", differences.join("; "))
+    })
+}

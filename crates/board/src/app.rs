@@ -1,0 +1,67 @@
+//! How an app describes itself.
+
+use solderless_rtos::{Watch, spawn};
+use solderless_wire::{BoardKind, Declaration, MAX_PARAMS, MAX_WATCHES};
+
+use crate::{AnyParam, launchpad, launchpad::Launchpad};
+
+/// Everything that the page, the command line and the firmware know about an app.
+pub struct App {
+    /// The name in scenarios, such as `"cubes"`.
+    pub name: &'static str,
+    /// The name for people, such as `"Cube Game"`.
+    pub title: &'static str,
+    /// One sentence on what it is.
+    pub summary: &'static str,
+    /// How to use it: a paragraph per line.
+    pub help: &'static str,
+    /// The values that are chosen before a run, at most 16.
+    pub params: &'static [&'static dyn AnyParam],
+    /// The shared words that the page shows and scenarios can check, at most 16.
+    pub watches: &'static [&'static dyn Watch],
+    /// The board, and the function that starts the app on it.
+    pub start: Start,
+}
+
+/// An app's first function, which spawns its tasks. They run once it has returned.
+///
+/// It is called at time zero, which is when the display has finished starting up.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// The app runs on a LaunchPad.
+    Launchpad(fn(Launchpad)),
+}
+
+/// The side of an app that back ends use.
+#[doc(hidden)]
+impl App {
+    pub fn declare(&self, mut declare: impl FnMut(Declaration<'static>)) {
+        assert!(self.params.len() <= MAX_PARAMS, "an app has at most {MAX_PARAMS} parameters");
+        assert!(self.watches.len() <= MAX_WATCHES, "an app has at most {MAX_WATCHES} watches");
+        let Self { name, title, summary, help, .. } = *self;
+        let board = match self.start {
+            Start::Launchpad(_) => BoardKind::Launchpad,
+        };
+        declare(Declaration::App { name, title, summary, help, board });
+
+        let params = self.params.iter().map(|param| (param.declaration(), param.choices()));
+        let watches = self.watches.iter();
+        let watches =
+            watches.map(|watch| (Declaration::Watch { name: watch.name() }, watch.choices()));
+        for (declaration, choices) in params.chain(watches) {
+            declare(declaration);
+            choices.iter().for_each(|choice| declare(Declaration::Choice(choice)));
+        }
+    }
+
+    /// Powers the board's parts up and starts the app. Missing parameters keep their defaults.
+    pub fn boot(&self, seed: u64, params: &[i32]) {
+        for (param, &value) in self.params.iter().zip(params) {
+            param.set(value);
+        }
+        match self.start {
+            Start::Launchpad(app) => spawn(launchpad::start(seed, app)),
+        }
+        .expect("a board boots once");
+    }
+}

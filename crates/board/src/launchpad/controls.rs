@@ -1,0 +1,104 @@
+//! Drivers for the joystick, the buttons, the buzzer and the light.
+
+use embedded_hal::digital::{InputPin, OutputPin};
+use solderless_wire::{CPU_HZ, STICK_FULL};
+
+use super::{Adc, Axis, Input, Output};
+use crate::port::{LAUNCHPAD, PWM_CYCLES_PER_TICK};
+
+/// How far the stick is pushed, from `-FULL` to [`FULL`](Self::FULL) along each axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Deflection {
+    /// Positive to the right.
+    pub x: i32,
+    /// Positive upwards.
+    pub y: i32,
+}
+
+impl Deflection {
+    /// All the way.
+    pub const FULL: i32 = STICK_FULL as i32;
+}
+
+/// The joystick. Wherever it rests at power-up is its centre.
+pub struct Joystick {
+    adc: Adc,
+    centre: [u16; 2],
+}
+
+impl Joystick {
+    /// A stick never comes back to quite the same place, so this much counts as nothing.
+    const DEAD_ZONE: i32 = Deflection::FULL / 12;
+
+    pub(super) fn centred(mut adc: Adc) -> Self {
+        Self { centre: [adc.read(Axis::X), adc.read(Axis::Y)], adc }
+    }
+
+    /// Reads both axes.
+    pub fn read(&mut self) -> Deflection {
+        Deflection { x: self.deflection(Axis::X), y: self.deflection(Axis::Y) }
+    }
+
+    /// Gives up the driver for the bare converter.
+    pub fn into_adc(self) -> Adc {
+        self.adc
+    }
+
+    fn deflection(&mut self, axis: Axis) -> i32 {
+        let offset = i32::from(self.adc.read(axis)) - i32::from(self.centre[axis as usize]);
+        let scaled = offset * Deflection::FULL / i32::from(Adc::MAX / 2);
+        if scaled.abs() < Self::DEAD_ZONE {
+            0
+        } else {
+            scaled.clamp(-Deflection::FULL, Deflection::FULL)
+        }
+    }
+}
+
+/// A push button.
+pub struct Button(pub(super) Input);
+
+impl Button {
+    /// Whether it is down at this moment.
+    pub fn is_pressed(&mut self) -> bool {
+        let Ok(low) = self.0.is_low();
+        low
+    }
+
+    /// Gives up the driver for the bare pin.
+    pub fn into_pin(self) -> Input {
+        self.0
+    }
+}
+
+/// One colour of the light.
+pub struct Led(pub(super) Output);
+
+impl Led {
+    /// Lights it, or not.
+    pub fn set(&mut self, lit: bool) {
+        let Ok(()) = self.0.set_state(lit.into());
+    }
+
+    /// Gives up the driver for the bare pin.
+    pub fn into_pin(self) -> Output {
+        self.0
+    }
+}
+
+/// The piezo buzzer on PF2, driven with a square wave from the PWM module.
+pub struct Buzzer(pub(super) ());
+
+impl Buzzer {
+    /// Sounds until told otherwise. The pitch is kept between 20 Hz and 20 kHz.
+    pub fn tone(&mut self, hertz: u32) {
+        const TICKS_PER_SECOND: u32 = CPU_HZ as u32 / PWM_CYCLES_PER_TICK;
+        let hertz = hertz.clamp(20, 20_000);
+        LAUNCHPAD.set_buzzer(((TICKS_PER_SECOND + hertz / 2) / hertz) as u16);
+    }
+
+    /// Stops the tone.
+    pub fn silence(&mut self) {
+        LAUNCHPAD.set_buzzer(0);
+    }
+}

@@ -1,0 +1,17 @@
+//! What an app sees of a board: its pins and buses, the drivers over them, a log and parameters.
+//!
+//! An app is a `no_std` crate that exports one [`App`], named `APP`.
+#![no_std]
+
+mod app;
+mod canvas;
+pub mod launchpad;
+mod log;
+mod param;
+pub mod port;
+
+pub use app::{App, Start};
+pub use canvas::Canvas;
+#[doc(hidden)]
+pub use log::write as __log;
+pub use param::{AnyParam, Param};

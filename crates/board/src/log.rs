@@ -1,0 +1,38 @@
+//! The app's log.
+
+use core::fmt::{self, Write};
+
+use heapless::String;
+
+use crate::port::SYSTEM;
+
+/// Writes a line to the app's log, formatted as by `println!`. It is cut off after 120 bytes.
+#[macro_export]
+macro_rules! log {
+    ($($arguments:tt)*) => {
+        $crate::__log(::core::format_args!($($arguments)*))
+    };
+}
+
+/// What `log!` calls.
+pub fn write(arguments: fmt::Arguments) {
+    SYSTEM.log(&clipped::<120>(arguments));
+}
+
+/// Formats as much as fits in `N` bytes.
+pub fn clipped<const N: usize>(arguments: fmt::Arguments) -> String<N> {
+    struct Clipped<const N: usize>(String<N>);
+
+    impl<const N: usize> Write for Clipped<N> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            let fits = text.floor_char_boundary(N - self.0.len());
+            self.0.push_str(&text[..fits]).map_err(|_| fmt::Error)?;
+            if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+        }
+    }
+
+    let mut text = Clipped(String::new());
+    // An error only says that the rest did not fit.
+    let _ = text.write_fmt(arguments);
+    text.0
+}

@@ -1,0 +1,84 @@
+//! Values that are chosen before a run.
+
+use core::{
+    ops::RangeInclusive,
+    sync::atomic::{AtomicI32, Ordering::Relaxed},
+};
+
+use solderless_rtos::Word;
+use solderless_wire::Declaration;
+
+/// No parameter's range reaches down to this.
+const UNSET: i32 = i32::MIN;
+
+/// A setting that a scenario or the page chooses. List it in the [`App`](crate::App).
+pub struct Param<T> {
+    name: &'static str,
+    help: &'static str,
+    /// `None` allows every choice of an enum.
+    range: Option<RangeInclusive<T>>,
+    default: T,
+    chosen: AtomicI32,
+}
+
+impl<T: Word> Param<T> {
+    /// A whole number within `range`.
+    pub const fn number(
+        name: &'static str,
+        help: &'static str,
+        range: RangeInclusive<T>,
+        default: T,
+    ) -> Self {
+        Self { name, help, range: Some(range), default, chosen: AtomicI32::new(UNSET) }
+    }
+
+    /// A `bool`, or any value of an enum that derives `Word`.
+    pub const fn choice(name: &'static str, help: &'static str, default: T) -> Self {
+        assert!(!T::CHOICES.is_empty(), "a number needs a range: use Param::number");
+        Self { name, help, range: None, default, chosen: AtomicI32::new(UNSET) }
+    }
+
+    /// The value for this run.
+    pub fn get(&self) -> T {
+        match self.chosen.load(Relaxed) {
+            UNSET => self.default,
+            number => T::from_number(number),
+        }
+    }
+
+    fn limits(&self) -> (i32, i32) {
+        match &self.range {
+            Some(range) => (range.start().to_number(), range.end().to_number()),
+            None => (0, T::CHOICES.len() as i32 - 1),
+        }
+    }
+}
+
+/// A [`Param`] of any type.
+pub trait AnyParam: Sync {
+    #[doc(hidden)]
+    fn declaration(&self) -> Declaration<'static>;
+
+    #[doc(hidden)]
+    fn choices(&self) -> &'static [&'static str];
+
+    #[doc(hidden)]
+    fn set(&self, number: i32);
+}
+
+impl<T: Word + Sync> AnyParam for Param<T> {
+    fn declaration(&self) -> Declaration<'static> {
+        let (Self { name, help, default, .. }, (min, max)) = (self, self.limits());
+        Declaration::Param { name, help, min, max, default: default.to_number() }
+    }
+
+    fn choices(&self) -> &'static [&'static str] {
+        T::CHOICES
+    }
+
+    fn set(&self, number: i32) {
+        let (min, max) = self.limits();
+        assert!((min..=max).contains(&number), "{} cannot be {number}", self.name);
+        self.chosen.store(number, Relaxed);
+    }
+}

@@ -1,0 +1,219 @@
+//! The mock LaunchPad: pins, converter, buzzer, and the SPI bus to the panel's model.
+
+use core::{
+    cell::{Cell, RefCell},
+    task::{Context, Poll, Waker},
+};
+
+use solderless_board::{
+    launchpad::{Axis, OutputLine},
+    port::{
+        LaunchpadPort, PWM_CYCLES_PER_TICK, SPI_BURST, SPI_CYCLES_PER_BIT, SPI_FIFO, System,
+        clipped,
+    },
+};
+use solderless_devices::{Misuse, St7735, launchpad_stick_code};
+use solderless_wire::{Action, Button, CPU_HZ, CYCLES_PER_MICRO, Record};
+
+use crate::{
+    Global,
+    cpu::{self, Line, NEVER},
+    host,
+};
+
+const CYCLES_PER_BYTE: u64 = 8 * SPI_CYCLES_PER_BIT as u64;
+/// The converter takes 125,000 samples a second.
+const ADC_CYCLES: u64 = CPU_HZ / 125_000;
+const REFRESH_CYCLES: u64 = CPU_HZ / 60;
+/// What firmware spends on a few registers of a peripheral.
+const REGISTER_CYCLES: u64 = 12;
+
+const _: () = assert!(CPU_HZ / SPI_CYCLES_PER_BIT as u64 <= St7735::MAX_SPI_HZ);
+
+struct Display {
+    panel: St7735,
+    /// The transfer that is on the bus, or was last.
+    transfer: heapless::Vec<u8, SPI_BURST>,
+    started: u64,
+    delivered: usize,
+    /// Each kind of misuse is logged once in a row, not once for every byte.
+    last_misuse: Option<Misuse>,
+}
+
+static DISPLAY: Global<RefCell<Display>> = Global(RefCell::new(Display {
+    panel: St7735::new(),
+    transfer: heapless::Vec::new(),
+    started: 0,
+    delivered: 0,
+    last_misuse: None,
+}));
+
+struct Board {
+    /// A bit for each `Button`.
+    pressed: Cell<u32>,
+    stick: Cell<[i16; 2]>,
+    leds: Cell<u8>,
+    buzzer: Cell<u16>,
+    spi_interrupt_due: Cell<u64>,
+    spi_waker: Cell<Option<Waker>>,
+    refresh_due: Cell<u64>,
+}
+
+static BOARD: Global<Board> = Global(Board {
+    pressed: Cell::new(0),
+    stick: Cell::new([0; 2]),
+    leds: Cell::new(0),
+    buzzer: Cell::new(0),
+    spi_interrupt_due: Cell::new(NEVER),
+    spi_waker: Cell::new(None),
+    refresh_due: Cell::new(NEVER),
+});
+
+impl Display {
+    fn transfer_end(&self) -> u64 {
+        self.started + self.transfer.len() as u64 * CYCLES_PER_BYTE
+    }
+
+    /// The panel, once it has every byte that has crossed the bus by now.
+    fn panel(&mut self) -> &mut St7735 {
+        let elapsed = cpu::now().min(self.transfer_end()) - self.started;
+        let arrived = (elapsed / CYCLES_PER_BYTE) as usize;
+        if arrived > self.delivered {
+            let first_arrival = self.started + (self.delivered as u64 + 1) * CYCLES_PER_BYTE;
+            let bytes = &self.transfer[self.delivered..arrived];
+            self.delivered = arrived;
+            if let Err(misuse) = self.panel.receive(bytes, first_arrival / CYCLES_PER_MICRO)
+                && self.last_misuse.replace(misuse) != Some(misuse)
+            {
+                host::report(Record::Log(&clipped::<120>(format_args!("warning: {misuse}"))));
+            }
+        }
+        &mut self.panel
+    }
+}
+
+/// A player moves a control.
+pub fn act(action: Action) {
+    match action {
+        Action::Press(button) => BOARD.pressed.update(|all| all | 1 << button as u32),
+        Action::Release(button) => BOARD.pressed.update(|all| all & !(1 << button as u32)),
+        Action::Stick { x, y } => BOARD.stick.set([x, y]),
+    }
+}
+
+/// Does what is due now, and returns when something next will be.
+pub fn advance() -> u64 {
+    if BOARD.spi_interrupt_due.get() <= cpu::now() {
+        BOARD.spi_interrupt_due.set(NEVER);
+        cpu::raise(Line::SPI);
+    }
+    if BOARD.refresh_due.get() <= cpu::now() {
+        BOARD.refresh_due.update(|due| due + REFRESH_CYCLES);
+        if let Some(rows) = DISPLAY.borrow_mut().panel().refresh() {
+            host::report(Record::Frame(rows));
+        }
+    }
+    BOARD.spi_interrupt_due.get().min(BOARD.refresh_due.get())
+}
+
+/// The SPI bus's interrupt handler.
+pub fn on_spi_done() {
+    if let Some(waker) = BOARD.spi_waker.take() {
+        waker.wake();
+    }
+}
+
+/// Pays for reaching a peripheral's registers, then has the effect.
+fn access<R>(effect: impl FnOnce() -> R) -> R {
+    cpu::enter(|| {
+        cpu::spend(REGISTER_CYCLES);
+        effect()
+    })
+}
+
+struct Mock;
+solderless_board::set_launchpad!(Mock, Mock);
+
+impl System for Mock {
+    fn log(&self, line: &str) {
+        access(|| host::report(Record::Log(line)));
+    }
+
+    fn start_clock(&self) {
+        cpu::enter(|| {
+            BOARD.refresh_due.set(cpu::now());
+            cpu::start_clock();
+        });
+    }
+}
+
+impl LaunchpadPort for Mock {
+    fn write_pin(&self, line: OutputLine, high: bool) {
+        let light = |bit: u8| {
+            let leds = BOARD.leds.get() & !(1 << bit) | u8::from(high) << bit;
+            if BOARD.leds.replace(leds) != leds {
+                host::report(Record::Leds(leds));
+            }
+        };
+        access(|| match line {
+            OutputLine::LcdSelect => DISPLAY.borrow_mut().panel().set_select_pin(high),
+            OutputLine::LcdData => DISPLAY.borrow_mut().panel().set_data_pin(high),
+            OutputLine::LcdReset => {
+                DISPLAY.borrow_mut().panel().set_reset_pin(high, cpu::now() / CYCLES_PER_MICRO);
+            }
+            OutputLine::Red => light(0),
+            OutputLine::Green => light(1),
+            OutputLine::Blue => light(2),
+        });
+    }
+
+    fn read_pin(&self, button: Button) -> bool {
+        access(|| BOARD.pressed.get() & 1 << button as u32 == 0)
+    }
+
+    fn read_adc(&self, axis: Axis) -> u16 {
+        access(|| {
+            // The converter samples first and then holds the voltage while it works.
+            let code = launchpad_stick_code(BOARD.stick.get()[axis as usize]);
+            cpu::spend(ADC_CYCLES);
+            code
+        })
+    }
+
+    fn set_buzzer(&self, period: u16) {
+        access(|| {
+            if BOARD.buzzer.replace(period) != period {
+                host::report(Record::Buzzer { period: u32::from(period) * PWM_CYCLES_PER_TICK });
+            }
+        });
+    }
+
+    fn start_spi(&self, bytes: &[u8]) {
+        access(|| {
+            // The copy that firmware makes for its DMA, at about a cycle for each byte.
+            cpu::spend(bytes.len() as u64);
+            let display = &mut *DISPLAY.borrow_mut();
+            display.panel();
+            display.transfer.clear();
+            display.transfer.extend_from_slice(bytes).ok().expect("an SPI transfer is too long");
+            (display.started, display.delivered) = (cpu::now(), 0);
+        });
+    }
+
+    fn poll_spi_idle(&self, context: &Context) -> Poll<()> {
+        access(|| {
+            let (end, length) = {
+                let display = DISPLAY.borrow();
+                (display.transfer_end(), display.transfer.len())
+            };
+            if end > cpu::now() && length > SPI_FIFO {
+                BOARD.spi_waker.set(Some(context.waker().clone()));
+                BOARD.spi_interrupt_due.set(end);
+                cpu::stop_at(end);
+                return Poll::Pending;
+            }
+            cpu::spend(end.saturating_sub(cpu::now()));
+            Poll::Ready(())
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! Finishes a cartridge: rewrites its wasm to count its own instructions and to pause anywhere.
+//!
+//! The input imports `solderless.read_meter` and `solderless.pause`. The output imports nothing.
+
+mod count;
+mod operands;
+mod pause;
+mod reach;
+mod weights;
+
+use anyhow::{Context, Result, bail};
+use walrus::{
+    ConstExpr, FunctionId, GlobalId, LocalFunction, Module, ModuleConfig, ValType,
+    ir::{Instr, Value, Visitor, dfs_in_order},
+};
+
+const INTRINSICS: &str = "solderless";
+const ENDLESS_LOOP_EXPORT: &str = "solderless_endless_loop";
+const NO_BACK_END: &str = "this wasm lacks the cartridge back end";
+
+/// Rewrites the wasm that the compiler made of a cartridge.
+pub fn finish_cartridge(wasm: &[u8]) -> Result<Vec<u8>> {
+    let operands = operands::Operands::of(wasm).context("this is not wasm that can be metered")?;
+    let mut module = ModuleConfig::new()
+        .generate_producers_section(false)
+        // A profiler needs the functions' names.
+        .generate_name_section(std::env::var_os("SOLDERLESS_KEEP_NAMES").is_some())
+        .parse(wasm)?;
+    let give_up = module.exports.get_func(ENDLESS_LOOP_EXPORT).context(NO_BACK_END)?;
+    module.exports.remove(ENDLESS_LOOP_EXPORT)?;
+    count::add_meter(&mut module, give_up)?;
+    pause::make_pausable(&mut module, &operands, give_up)?;
+    if let Some(import) = module.imports.iter().next() {
+        bail!("a cartridge can import nothing, but this one needs {}", import.name);
+    }
+    walrus::passes::gc::run(&mut module);
+    Ok(module.emit_wasm())
+}
+
+fn add_i32_global(module: &mut Module, initial: i32) -> GlobalId {
+    module.globals.add_local(ValType::I32, true, false, ConstExpr::Value(Value::I32(initial)))
+}
+
+fn intrinsic(module: &Module, name: &str) -> Result<FunctionId> {
+    module.imports.get_func(INTRINSICS, name).context(NO_BACK_END)
+}
+
+/// Calls `inspect` on every instruction of a function.
+fn for_each_instruction(function: &LocalFunction, inspect: impl FnMut(&Instr)) {
+    struct Each<F>(F);
+
+    impl<'a, F: FnMut(&Instr)> Visitor<'a> for Each<F> {
+        fn visit_instr(&mut self, instruction: &'a Instr, _: &'a walrus::InstrLocId) {
+            self.0(instruction);
+        }
+    }
+
+    dfs_in_order(&mut Each(inspect), function, function.entry_block());
+}

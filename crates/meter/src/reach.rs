@@ -1,0 +1,58 @@
+//! Works out which calls can lead to a pause. Only those need rewriting.
+
+use std::collections::HashSet;
+
+use walrus::{
+    ElementItems, FunctionId, Module, TypeId,
+    ir::{Call, CallIndirect, Instr},
+};
+
+use crate::for_each_instruction;
+
+#[derive(Default)]
+pub struct Pausing {
+    functions: HashSet<FunctionId>,
+    /// The signatures of those that can be called through a pointer.
+    signatures: HashSet<TypeId>,
+}
+
+impl Pausing {
+    /// `pause` is the function that pauses. `harmless` never does, whatever it seems to call.
+    pub fn find(module: &Module, pause: FunctionId, harmless: FunctionId) -> Self {
+        let in_table: HashSet<_> = (module.elements.iter())
+            .flat_map(|element| match &element.items {
+                ElementItems::Functions(functions) => functions.as_slice(),
+                ElementItems::Expressions(..) => &[],
+            })
+            .collect();
+        let mut pausing = Self::default();
+        pausing.functions.insert(pause);
+        loop {
+            let known = pausing.functions.len();
+            for (id, function) in module.funcs.iter_local().filter(|(id, _)| *id != harmless) {
+                let mut pauses = false;
+                for_each_instruction(function, |instruction| {
+                    pauses |= pausing.is_call(instruction)
+                });
+                if pauses && pausing.functions.insert(id) && in_table.contains(&id) {
+                    pausing.signatures.insert(function.ty());
+                }
+            }
+            if pausing.functions.len() == known {
+                return pausing;
+            }
+        }
+    }
+
+    pub fn is_function(&self, function: FunctionId) -> bool {
+        self.functions.contains(&function)
+    }
+
+    pub fn is_call(&self, instruction: &Instr) -> bool {
+        match instruction {
+            Instr::Call(Call { func }) => self.functions.contains(func),
+            Instr::CallIndirect(CallIndirect { ty, .. }) => self.signatures.contains(ty),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A lock around data.
+#![allow(unsafe_code)]
+
+use core::{
+    cell::UnsafeCell,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
+
+use solderless_wire::ObjectKind;
+
+use crate::{Permit, Semaphore, object::Label};
+
+/// Data that one task at a time may use, for as long as it likes, `.await`s included.
+///
+/// The holder keeps its own priority, so a task in between can delay an urgent waiter. Where that
+/// matters, use a [`Ceiling`](crate::Ceiling).
+pub struct Mutex<T> {
+    lock: Semaphore,
+    data: UnsafeCell<T>,
+}
+
+// SAFETY: the data is reached only through a guard, and the lock allows one guard at a time.
+unsafe impl<T: Send> Sync for Mutex<T> {}
+
+impl<T> Mutex<T> {
+    /// An unlocked mutex, known in the trace by `name`.
+    pub const fn new(name: &'static str, data: T) -> Self {
+        let lock = Semaphore::labelled(Label::new(ObjectKind::Mutex, name), 1, 1);
+        Self { lock, data: UnsafeCell::new(data) }
+    }
+
+    #[doc(hidden)]
+    pub const fn __number(&mut self, index: u8) {
+        self.lock.__number(index);
+    }
+
+    /// Waits for the lock. The most urgent waiter gets it first.
+    pub async fn lock(&'static self) -> MutexGuard<T> {
+        self.guard(self.lock.take().await)
+    }
+
+    /// Takes the lock if it is free. It never waits.
+    pub fn try_lock(&'static self) -> Option<MutexGuard<T>> {
+        self.lock.try_take().map(|permit| self.guard(permit))
+    }
+
+    fn guard(&'static self, permit: Permit) -> MutexGuard<T> {
+        MutexGuard { data: &self.data, _permit: permit, exclusive: PhantomData }
+    }
+}
+
+/// Access to the data of a [`Mutex`]. Dropping it unlocks the mutex.
+#[must_use = "the mutex is unlocked as soon as the guard is dropped"]
+pub struct MutexGuard<T: 'static> {
+    data: &'static UnsafeCell<T>,
+    _permit: Permit,
+    exclusive: PhantomData<&'static mut T>,
+}
+
+impl<T> Deref for MutexGuard<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        // SAFETY: this guard holds the lock's only permit.
+        unsafe { &*self.data.get() }
+    }
+}
+
+impl<T> DerefMut for MutexGuard<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: this guard holds the lock's only permit.
+        unsafe { &mut *self.data.get() }
+    }
+}

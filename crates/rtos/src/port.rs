@@ -1,0 +1,49 @@
+//! What the RTOS needs from a back end. Apps have no use for this module.
+//!
+//! Besides a [`Port`], a back end supplies Embassy's time driver and a critical section.
+
+use embassy_executor::SendSpawner;
+use solderless_wire::Event;
+
+pub use crate::interrupt::{TIMERS, on_timer};
+pub use crate::kernel::running_task_name;
+
+/// A processor, real or simulated.
+pub trait Port: Sync {
+    /// The executor of one priority level.
+    fn spawner(&self, priority: u8) -> SendSpawner;
+
+    /// Holds off everything up to and including `priority`. Returns what `restore_ceiling` takes.
+    fn raise_ceiling(&self, priority: u8) -> u8;
+
+    /// Undoes `raise_ceiling`.
+    fn restore_ceiling(&self, previous: u8);
+
+    /// Keeps the processor busy for this many cycles, not counting preemption.
+    fn burn(&self, cycles: u64);
+
+    /// Calls [`on_timer`] every `period` cycles from now on, above every task.
+    fn start_timer(&self, timer: usize, period: u32);
+
+    /// Stops a timer, and drops its interrupt if one is pending.
+    fn stop_timer(&self, timer: usize);
+
+    /// Records an event. Interrupts are off.
+    fn trace(&self, event: Event<'static>);
+}
+
+/// Names the program's one [`Port`].
+#[macro_export]
+macro_rules! set_port {
+    ($port:expr) => {
+        #[unsafe(no_mangle)]
+        static SOLDERLESS_RTOS_PORT: &'static dyn $crate::port::Port = &$port;
+    };
+}
+
+#[allow(unsafe_code)]
+// SAFETY: only `set_port!` defines this symbol, with this type.
+unsafe extern "Rust" {
+    #[link_name = "SOLDERLESS_RTOS_PORT"]
+    pub(crate) safe static PORT: &'static dyn Port;
+}

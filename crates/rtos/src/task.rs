@@ -1,0 +1,147 @@
+//! Starting, running and killing tasks.
+
+use core::{
+    pin::Pin,
+    task::{Context, Poll},
+};
+
+use embassy_executor::SendSpawner;
+use solderless_wire::{Event, HIGHEST_PRIORITY, MAX_TASKS, TaskId};
+
+use crate::{kernel, port::PORT};
+
+/// A task with its arguments, as returned by calling a [`task`](macro@crate::task) function.
+#[must_use = "a task does nothing until it is given to `spawn`"]
+pub trait Task {
+    #[doc(hidden)]
+    fn spawn(self) -> Result<TaskHandle, SpawnError>;
+}
+
+/// Starts a task. If it is more urgent than the caller, it runs before this returns.
+pub fn spawn(task: impl Task) -> Result<TaskHandle, SpawnError> {
+    task.spawn()
+}
+
+/// Why a task could not start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SpawnError {
+    /// As many copies of this task are running as its `pool` allows.
+    #[error("every copy in the pool of task {0} is running")]
+    PoolFull(&'static str),
+    /// The kernel's table is full.
+    #[error("there are already {MAX_TASKS} tasks")]
+    TooManyTasks,
+}
+
+/// A task that was spawned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TaskHandle {
+    task: TaskId,
+    generation: u32,
+}
+
+impl TaskHandle {
+    /// Ends the task at the `.await` where it waits, or at the next one where it has to.
+    ///
+    /// The task drops its variables at its own priority, which releases its locks and permits.
+    /// Killing a task that has ended does nothing.
+    pub fn kill(self) {
+        kernel::with(|kernel| {
+            let slot = kernel.slot(self.task);
+            if slot.generation.get() == self.generation {
+                slot.doomed.set(true);
+                kernel.wake(self.task);
+            }
+        });
+    }
+}
+
+struct Described<Launch> {
+    name: &'static str,
+    priority: u8,
+    launch: Launch,
+}
+
+/// `launch` hands the task to Embassy, and says whether its pool had room.
+pub fn describe<const PRIORITY: u8>(
+    name: &'static str,
+    launch: impl FnOnce(TaskId, SendSpawner) -> bool,
+) -> impl Task {
+    const { assert!(matches!(PRIORITY, 1..=HIGHEST_PRIORITY), "a priority is from 1 to 6") };
+    Described { name, priority: PRIORITY, launch }
+}
+
+impl<Launch: FnOnce(TaskId, SendSpawner) -> bool> Task for Described<Launch> {
+    fn spawn(self) -> Result<TaskHandle, SpawnError> {
+        let Self { name, priority, launch } = self;
+        kernel::with(|kernel| {
+            let task = kernel.claim(name, priority).ok_or(SpawnError::TooManyTasks)?;
+            if !launch(task, PORT.spawner(priority)) {
+                kernel.free(task);
+                return Err(SpawnError::PoolFull(name));
+            }
+            kernel.trace(Event::Spawned { task, name, priority });
+            Ok(TaskHandle { task, generation: kernel.slot(task).generation.get() })
+        })
+    }
+}
+
+pin_project_lite::pin_project! {
+    /// Gives a task's body what Embassy does not: an identity, a trace, and a way to be killed.
+    struct Supervised<Body> {
+        task: TaskId,
+        #[pin]
+        body: Option<Body>,
+    }
+}
+
+/// Wraps the future of a task's function.
+pub fn supervise(task: TaskId, body: impl Future) -> impl Future<Output = ()> {
+    Supervised { task, body: Some(body) }
+}
+
+impl<Body: Future> Future for Supervised<Body> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<()> {
+        let mut this = self.project();
+        let turn = Turn::begin(*this.task, context);
+        let ending = match this.body.as_mut().as_pin_mut() {
+            Some(body) if !turn.doomed => body.poll(context).map(|_| Event::Ended),
+            _ => Poll::Ready(Event::Killed),
+        };
+        if ending.is_ready() {
+            // Dropped here, what the task holds is released in its own name.
+            this.body.set(None);
+        }
+        turn.end(ending)
+    }
+}
+
+/// One stretch of a task between two waits. Not generic, so that all tasks share its code.
+struct Turn {
+    task: TaskId,
+    preempted: Option<TaskId>,
+    doomed: bool,
+}
+
+impl Turn {
+    fn begin(task: TaskId, context: &Context) -> Self {
+        kernel::with(|kernel| {
+            let slot = kernel.slot(task);
+            slot.waker.set(Some(context.waker().clone()));
+            Self { task, preempted: kernel.enter(task), doomed: slot.doomed.get() }
+        })
+    }
+
+    fn end(self, ending: Poll<Event<'static>>) -> Poll<()> {
+        kernel::with(|kernel| match ending {
+            Poll::Pending => kernel.leave(self.preempted, Event::Yielded),
+            Poll::Ready(how) => {
+                kernel.leave(self.preempted, how);
+                kernel.free(self.task);
+            }
+        });
+        ending.map(drop)
+    }
+}

@@ -1,0 +1,91 @@
+//! Sleeping, periods, timeouts and deliberate load.
+
+use embassy_time::{Duration, Instant, Timer};
+use solderless_wire::{CYCLES_PER_MICRO, Event, TaskId};
+
+use crate::{kernel, port::PORT};
+
+/// Gives up the processor for a while.
+pub async fn sleep(duration: Duration) {
+    sleep_until(Instant::now() + duration).await;
+}
+
+/// Gives up the processor until a moment. Unlike repeated [`sleep`]s, this does not drift.
+pub async fn sleep_until(moment: Instant) {
+    kernel::with(|kernel| kernel.trace(Event::Sleeping { until_us: moment.as_micros() }));
+    Timer::at(moment).await;
+}
+
+/// Waits for `future`, but for no longer than `patience`. `None` means that time ran out.
+pub async fn timeout<F: Future>(patience: Duration, future: F) -> Option<F::Output> {
+    timeout_at(Instant::now() + patience, future).await
+}
+
+/// Waits for `future`, but not past `moment`. `None` means that time ran out.
+///
+/// A wait with a timeout always ends, so it is never part of a deadlock.
+pub async fn timeout_at<F: Future>(moment: Instant, future: F) -> Option<F::Output> {
+    let _way_out = WayOut::open();
+    embassy_time::with_deadline(moment, future).await.ok()
+}
+
+/// Tells the deadlock detector that a task will not wait for ever.
+struct WayOut(TaskId);
+
+impl WayOut {
+    fn open() -> Self {
+        kernel::with(|kernel| {
+            let task = kernel.running();
+            kernel.slot(task).timeouts.update(|open| open + 1);
+            Self(task)
+        })
+    }
+}
+
+impl Drop for WayOut {
+    fn drop(&mut self) {
+        kernel::with(|kernel| kernel.slot(self.0).timeouts.update(|open| open - 1));
+    }
+}
+
+/// Keeps the processor busy, as a computation of this length would. More urgent tasks preempt it.
+pub fn work(duration: Duration) {
+    PORT.burn(duration.as_micros() * CYCLES_PER_MICRO);
+}
+
+/// Releases a task's jobs at whole multiples of a period, counted from time zero.
+pub struct Periodic {
+    period: Duration,
+    next_release: Instant,
+    in_job: bool,
+}
+
+impl Periodic {
+    /// Each job must be done before the next is released.
+    pub fn every(period: Duration) -> Self {
+        Self::with_deadline(period, period)
+    }
+
+    /// Each job must be done within `deadline` of its release.
+    pub fn with_deadline(period: Duration, deadline: Duration) -> Self {
+        let (period_us, deadline_us) = (period.as_micros(), deadline.as_micros());
+        assert!(period_us > 0, "a period must be longer than zero");
+        let first_us = (Instant::now().as_micros() / period_us + 1) * period_us;
+        kernel::with(|kernel| kernel.trace(Event::Periodic { first_us, period_us, deadline_us }));
+        Self { period, next_release: Instant::from_micros(first_us), in_job: false }
+    }
+
+    /// Ends the present job, waits for the next, and returns the moment of its release.
+    ///
+    /// A late task skips no job: it runs them back to back until it has caught up.
+    pub async fn next(&mut self) -> Instant {
+        if core::mem::take(&mut self.in_job) {
+            kernel::with(|kernel| kernel.trace(Event::JobDone));
+        }
+        let release = self.next_release;
+        Timer::at(release).await;
+        self.next_release += self.period;
+        self.in_job = true;
+        release
+    }
+}

@@ -1,0 +1,145 @@
+//! Typed access to parsed TOML, in which every error knows its place in the text.
+
+use std::ops::RangeInclusive;
+
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use crate::{Value, find_by_name};
+
+/// A problem, at a byte of the text.
+pub struct Located {
+    pub offset: usize,
+    pub message: String,
+}
+
+pub type Result<T> = std::result::Result<T, Located>;
+
+/// One `key = value`.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub key: &'a str,
+    value: &'a DeValue<'a>,
+    offset: usize,
+}
+
+/// A table whose keys are all among the expected ones.
+pub struct Fields<'a> {
+    fields: Vec<Field<'a>>,
+    place: Field<'a>,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(key: &'a str, value: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { key, value: value.get_ref(), offset: value.span().start }
+    }
+
+    pub fn error(&self, message: String) -> Located {
+        Located { offset: self.offset, message }
+    }
+
+    /// Gives a result that knows no place this field's.
+    pub fn blame<T>(&self, result: std::result::Result<T, String>) -> Result<T> {
+        result.map_err(|message| self.error(message))
+    }
+
+    fn mismatch(&self, wanted: &str) -> Located {
+        self.error(format!("{} must be {wanted}", self.key))
+    }
+
+    pub fn text(&self) -> Result<&'a str> {
+        self.value.as_str().ok_or_else(|| self.mismatch("a name in quotes"))
+    }
+
+    fn as_integer(&self) -> Option<i64> {
+        match self.value {
+            DeValue::Integer(integer) => {
+                i64::from_str_radix(integer.as_str(), integer.radix()).ok()
+            }
+            // People and their scripts also write 100 as 100.0 or 1e2.
+            DeValue::Float(float) => {
+                let float: f64 = float.as_str().parse().ok()?;
+                (float.fract() == 0.0 && float.abs() < 1e15).then_some(float as i64)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Result<i64> {
+        self.as_integer().ok_or_else(|| self.mismatch("a whole number, without quotes"))
+    }
+
+    pub fn integer_within(&self, range: RangeInclusive<i64>) -> Result<i64> {
+        let integer = self.as_integer().filter(|integer| range.contains(integer));
+        integer.ok_or_else(|| {
+            self.mismatch(&format!("a whole number from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    pub fn value(&self) -> Result<Value> {
+        match self.value {
+            DeValue::String(text) => Ok(Value::Choice(text.to_string())),
+            DeValue::Boolean(truth) => Ok(Value::Choice(truth.to_string())),
+            _ => Ok(Value::Number(self.integer_within(i32::MIN.into()..=i32::MAX.into())? as i32)),
+        }
+    }
+
+    /// `[x, y]`, each from -1 to 1.
+    pub fn direction(&self) -> Result<[f64; 2]> {
+        let axis = |value: &Spanned<DeValue>| {
+            match value.get_ref() {
+                DeValue::Float(float) => float.as_str().parse().ok(),
+                _ => Field::new(self.key, value).as_integer().map(|integer| integer as f64),
+            }
+            .filter(|axis: &f64| (-1.0..=1.0).contains(axis))
+        };
+        let direction = match self.value.as_array().map(|array| &array[..]) {
+            Some([x, y]) => axis(x).zip(axis(y)).map(Into::into),
+            _ => None,
+        };
+        direction.ok_or_else(|| self.mismatch("two numbers from -1 to 1, such as [0.0, 1.0]"))
+    }
+
+    /// The tables of a `[[key]]`.
+    pub fn tables(self) -> Result<impl ExactSizeIterator<Item = Self>> {
+        let array = self.value.as_array();
+        let array = array.ok_or_else(|| {
+            self.mismatch(&format!("written [[{}]], with double brackets", self.key))
+        })?;
+        Ok(array.iter().map(move |table| Self::new(self.key, table)))
+    }
+
+    /// This table's fields, each under the name in `keys` that it matches. `what` is a key's role.
+    pub fn fields(self, what: &str, keys: &[&'a str]) -> Result<Fields<'a>> {
+        let table: &DeTable = self.value.as_table().ok_or_else(|| self.mismatch("a table"))?;
+        let mut entries: Vec<_> = table.iter().collect();
+        entries.sort_by_key(|(key, _)| key.span().start);
+        let mut fields: Vec<Field> = Vec::new();
+        for (typed, value) in entries {
+            let field = Self { offset: typed.span().start, ..Self::new("", value) };
+            let (_, &key) = field.blame(find_by_name(what, typed.get_ref(), keys, |key| key))?;
+            if fields.iter().any(|earlier| earlier.key == key) {
+                return Err(field.error(format!("{key} is given twice")));
+            }
+            fields.push(Self { key, ..field });
+        }
+        Ok(Fields { fields, place: self })
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn all(&self) -> impl Iterator<Item = Field<'a>> {
+        self.fields.iter().copied()
+    }
+
+    pub fn optional(&self, key: &str) -> Option<Field<'a>> {
+        self.all().find(|field| field.key == key)
+    }
+
+    pub fn required(&self, key: &str) -> Result<Field<'a>> {
+        self.optional(key)
+            .ok_or_else(|| self.place.error(format!("this {} needs {key}", self.place.key)))
+    }
+}

@@ -1,0 +1,56 @@
+//! From a scenario to the text of its file.
+
+use solderless_wire::{Action, STICK_FULL};
+
+use crate::{Check, Expectation, Input, Scenario, Value};
+
+/// The text that [`read`](super::read) turns into this same scenario.
+pub fn write(scenario: &Scenario) -> String {
+    let Scenario { app, seed, boards, duration_ms, params, inputs, expectations } = scenario;
+    let mut text = format!("app = {}\nseed = {seed}\n", toml::Value::from(app.as_str()));
+    if *boards != 1 {
+        text += &format!("boards = {boards}\n");
+    }
+    text += &format!("duration_ms = {duration_ms}\n");
+
+    if !params.is_empty() {
+        text += "\n[params]\n";
+    }
+    for (name, value) in params {
+        text += &toml::Table::from_iter([(name.clone(), to_toml(value))]).to_string();
+    }
+    for Input { at_ms, board, action } in inputs {
+        text += &heading("input", *at_ms, *board);
+        text += &match *action {
+            Action::Press(button) => format!("press = \"{}\"\n", button.name()),
+            Action::Release(button) => format!("release = \"{}\"\n", button.name()),
+            Action::Stick { x, y } => {
+                format!(
+                    "stick = {:?}\n",
+                    [x, y].map(|axis| f64::from(axis) / f64::from(STICK_FULL))
+                )
+            }
+        };
+    }
+    for Expectation { at_ms, board, check: Check::Equals { watch, value } } in expectations {
+        text += &heading("expect", *at_ms, *board);
+        text += &format!(
+            "watch = {}\nequals = {}\n",
+            toml::Value::from(watch.as_str()),
+            to_toml(value)
+        );
+    }
+    text
+}
+
+fn heading(table: &str, at_ms: u32, board: u8) -> String {
+    let board = if board == 0 { String::new() } else { format!("board = {board}\n") };
+    format!("\n[[{table}]]\nat_ms = {at_ms}\n{board}")
+}
+
+fn to_toml(value: &Value) -> toml::Value {
+    match value {
+        Value::Number(number) => (*number).into(),
+        Value::Choice(name) => name.as_str().into(),
+    }
+}

@@ -1,0 +1,226 @@
+//! A run as a link: `BASE#run=PAYLOAD`. `docs/scenarios.md` describes the format.
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
+use miniz_oxide::{
+    deflate::compress_to_vec,
+    inflate::{TINFLStatus, decompress_to_vec_with_limit},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use solderless_wire::{Action, Button};
+
+use crate::{Expectation, Input, MAX_INPUTS, Scenario, Value};
+
+/// What comes between a link's address and its payload.
+pub const MARKER: &str = "#run=";
+/// The most characters in a payload.
+pub const MAX_PAYLOAD: usize = 64_000;
+
+const FORMAT: u8 = 1;
+/// The format, and the length of the whole in two bytes. In base64 they make four characters.
+const HEADER: usize = 3;
+const CHECKSUM: crc::Crc<u32, crc::NoTable> =
+    crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISCSI);
+/// No input takes more bytes than this in one column.
+const MAX_COLUMN: usize = 4 * MAX_INPUTS;
+
+/// A run, and how it came out when the link was made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The run.
+    pub scenario: Scenario,
+    /// The watches at its end.
+    pub outcome: Vec<(String, Value)>,
+}
+
+/// Why a link cannot be made or opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LinkError {
+    /// There is no payload.
+    #[error("this link holds no run: it should have {MARKER} in it")]
+    NotARun,
+    /// The payload is shorter than it says.
+    #[error("this link was cut short: copy all of it and try again")]
+    CutShort,
+    /// The checksum does not match, or the content makes no sense.
+    #[error("this link was altered after it was made, so its run cannot be played")]
+    Altered,
+    /// The link is whole, but of a later format.
+    #[error("this link has format {0}, which needs a newer release of Solderless")]
+    NewerFormat(u8),
+    /// The payload is, or would be, too long.
+    #[error("this run is too long for a link, which holds at most {MAX_PAYLOAD} characters")]
+    TooLong,
+    /// The payload unpacks to too much.
+    #[error("this link unpacks to more than the {MAX_INPUTS} inputs that a run can have")]
+    TooManyInputs,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    app: String,
+    seed: u64,
+    boards: u8,
+    duration_ms: u32,
+    params: Vec<(String, Value)>,
+    expectations: Vec<Expectation>,
+    outcome: Vec<(String, Value)>,
+    inputs: Columns,
+}
+
+/// The inputs, with like beside like and each column deflated alone, which is what keeps links short.
+#[derive(Serialize, Deserialize)]
+struct Columns {
+    /// The board and [`Kind`] of each input.
+    kinds: Vec<u8>,
+    /// The milliseconds since the input before.
+    gaps: Vec<u8>,
+    /// For each move of a stick, how many steps it goes along x and along y.
+    moves: Vec<u8>,
+    /// The largest number that divides every position of the stick.
+    stick_step: u16,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kind {
+    Press(Button),
+    Release(Button),
+    Stick,
+}
+
+impl Link {
+    /// The link's text. `base` is the address of a Solderless page.
+    pub fn to_url(&self, base: &str) -> Result<String, LinkError> {
+        let Scenario { app, seed, boards, duration_ms, params, inputs, expectations } =
+            self.scenario.clone();
+        let (outcome, inputs) = (self.outcome.clone(), Columns::pack(&inputs));
+        let body = to_bytes(&Body {
+            app,
+            seed,
+            boards,
+            duration_ms,
+            params,
+            expectations,
+            outcome,
+            inputs,
+        });
+        let length = HEADER + body.len() + 4;
+        if base64::encoded_len(length, false).is_none_or(|characters| characters > MAX_PAYLOAD) {
+            return Err(LinkError::TooLong);
+        }
+        let mut bytes = [&[FORMAT][..], &(length as u16).to_le_bytes(), &body].concat();
+        bytes.extend(CHECKSUM.checksum(&bytes).to_le_bytes());
+        let base = base.split_once('#').map_or(base, |(address, _)| address);
+        Ok(format!("{base}{MARKER}{}", BASE64.encode(bytes)))
+    }
+
+    /// Opens a link, or just its part from the `#` on.
+    pub fn from_url(url: &str) -> Result<Self, LinkError> {
+        let (_, payload) = url.trim().split_once(MARKER).ok_or(LinkError::NotARun)?;
+        let bytes = unwrap_payload(payload.as_bytes())?;
+        let Body { app, seed, boards, duration_ms, params, expectations, outcome, inputs } =
+            from_bytes(&bytes[HEADER..])?;
+        let inputs = inputs.unpack()?;
+        Ok(Self {
+            scenario: Scenario { app, seed, boards, duration_ms, params, inputs, expectations },
+            outcome,
+        })
+    }
+}
+
+/// Checks the payload's length, checksum and format. Returns its bytes without the checksum.
+fn unwrap_payload(payload: &[u8]) -> Result<Vec<u8>, LinkError> {
+    if payload.len() > MAX_PAYLOAD {
+        return Err(LinkError::TooLong);
+    }
+    let decode = |text| BASE64.decode(text).map_err(|_| LinkError::Altered);
+    let header = decode(payload.get(..4).ok_or(LinkError::CutShort)?)?;
+    let length = usize::from(u16::from_le_bytes([header[1], header[2]]));
+    if base64::encoded_len(length, false) > Some(payload.len()) {
+        return Err(LinkError::CutShort);
+    }
+    let bytes = decode(payload)?;
+    let (content, checksum) = bytes.split_last_chunk().ok_or(LinkError::Altered)?;
+    if bytes.len() != length
+        || content.len() < HEADER
+        || CHECKSUM.checksum(content).to_le_bytes() != *checksum
+    {
+        return Err(LinkError::Altered);
+    }
+    if header[0] == FORMAT { Ok(content.to_vec()) } else { Err(LinkError::NewerFormat(header[0])) }
+}
+
+impl Columns {
+    fn pack(inputs: &[Input]) -> Self {
+        let positions = inputs.iter().filter_map(|input| match input.action {
+            Action::Stick { x, y } => Some([x, y]),
+            _ => None,
+        });
+        let stick_step =
+            positions.clone().flatten().map(i16::unsigned_abs).fold(0, common_divisor).max(1);
+        let mut last = [0; 2];
+        let moves = positions.flat_map(|position| {
+            let steps = position.map(|axis| i32::from(axis) / i32::from(stick_step));
+            let before = std::mem::replace(&mut last, steps);
+            [steps[0] - before[0], steps[1] - before[1]]
+        });
+        let kinds = inputs.iter().map(|input| match input.action {
+            Action::Press(button) => (input.board, Kind::Press(button)),
+            Action::Release(button) => (input.board, Kind::Release(button)),
+            Action::Stick { .. } => (input.board, Kind::Stick),
+        });
+        let gaps = inputs
+            .iter()
+            .scan(0, |last, input| Some(input.at_ms - std::mem::replace(last, input.at_ms)));
+        Self { kinds: deflate(kinds), gaps: deflate(gaps), moves: deflate(moves), stick_step }
+    }
+
+    fn unpack(&self) -> Result<Vec<Input>, LinkError> {
+        let (kinds, gaps) = (inflate::<(u8, Kind)>(&self.kinds)?, inflate::<u32>(&self.gaps)?);
+        if kinds.len() > MAX_INPUTS {
+            return Err(LinkError::TooManyInputs);
+        }
+        let (mut gaps, mut moves) = (gaps.into_iter(), inflate::<i32>(&self.moves)?.into_iter());
+        let (mut at_ms, mut position) = (0_u32, [0_i32; 2]);
+        let mut follow = |axis: usize| {
+            position[axis] = position[axis].checked_add(moves.next()?)?;
+            i16::try_from(position[axis].checked_mul(self.stick_step.into())?).ok()
+        };
+        let inputs = kinds.into_iter().map(|(board, kind)| {
+            at_ms = at_ms.checked_add(gaps.next()?)?;
+            let action = match kind {
+                Kind::Press(button) => Action::Press(button),
+                Kind::Release(button) => Action::Release(button),
+                Kind::Stick => Action::Stick { x: follow(0)?, y: follow(1)? },
+            };
+            Some(Input { at_ms, board, action })
+        });
+        inputs.collect::<Option<_>>().ok_or(LinkError::Altered)
+    }
+}
+
+fn common_divisor(a: u16, b: u16) -> u16 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
+fn deflate<T: Serialize>(column: impl Iterator<Item = T>) -> Vec<u8> {
+    compress_to_vec(&to_bytes(&column.collect::<Vec<_>>()), 9)
+}
+
+fn inflate<T: DeserializeOwned>(column: &[u8]) -> Result<Vec<T>, LinkError> {
+    match decompress_to_vec_with_limit(column, MAX_COLUMN + 8) {
+        Ok(bytes) => from_bytes(&bytes),
+        Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(LinkError::TooManyInputs),
+        Err(_) => Err(LinkError::Altered),
+    }
+}
+
+fn to_bytes(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("plain data can always be encoded")
+}
+
+fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LinkError> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((value, [])) => Ok(value),
+        _ => Err(LinkError::Altered),
+    }
+}

@@ -1,0 +1,129 @@
+//! What an app says about itself, and which names and values it therefore takes.
+
+use serde::{Deserialize, Serialize};
+use solderless_wire::{BoardKind, Button, MAX_PARAMS};
+
+use crate::{Value, find_by_name};
+
+/// An app's description of itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The name in scenarios.
+    pub name: String,
+    /// The name for people.
+    pub title: String,
+    /// One sentence on what it is.
+    pub summary: String,
+    /// How to use it: a paragraph per line.
+    pub help: String,
+    /// What it runs on.
+    pub board: BoardKind,
+    /// What can be chosen before a run.
+    pub params: Vec<ParamSpec>,
+    /// What it shows to the outside.
+    pub watches: Vec<WatchSpec>,
+}
+
+/// A parameter of an app.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ParamSpec {
+    /// Its name and the names of its values, which work as a watch's do.
+    pub word: WatchSpec,
+    /// What it does.
+    pub help: String,
+    /// The smallest value.
+    pub min: i32,
+    /// The largest value.
+    pub max: i32,
+    /// The value when a scenario gives none.
+    pub default: i32,
+}
+
+/// A watch of an app.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WatchSpec {
+    /// The name in scenarios.
+    pub name: String,
+    /// The names of the values 0, 1, 2 and so on. Empty for a plain number.
+    pub choices: Vec<String>,
+}
+
+impl WatchSpec {
+    /// The value that the app's `number` stands for.
+    pub fn value(&self, number: i32) -> Value {
+        let choice = usize::try_from(number).ok().and_then(|index| self.choices.get(index));
+        choice.map_or(Value::Number(number), |name| Value::Choice(name.clone()))
+    }
+
+    /// The number that stands for `value` in the app.
+    pub fn number(&self, value: &Value) -> Result<i32, String> {
+        let name = &self.name;
+        match (value, self.choices.is_empty()) {
+            (Value::Number(number), true) => Ok(*number),
+            (Value::Choice(_), true) => {
+                Err(format!("{name} is a whole number, written without quotes"))
+            }
+            (Value::Number(_), false) => {
+                Err(format!("{name} is one of {}", self.choices.join(", ")))
+            }
+            (Value::Choice(typed), false) => {
+                find_by_name(name, typed, &self.choices, |choice| choice)
+                    .map(|(index, _)| index as i32)
+            }
+        }
+    }
+}
+
+impl ParamSpec {
+    /// The number that stands for `value` in the app, if it is in range.
+    pub fn number(&self, value: &Value) -> Result<i32, String> {
+        let (Self { word, min, max, .. }, number) = (self, self.word.number(value)?);
+        if (*min..=*max).contains(&number) {
+            return Ok(number);
+        }
+        Err(format!(
+            "{} is from {} to {}, not {value}",
+            word.name,
+            word.value(*min),
+            word.value(*max)
+        ))
+    }
+}
+
+impl Manifest {
+    /// The watch called `name`, with its position.
+    pub fn watch(&self, name: &str) -> Result<(usize, &WatchSpec), String> {
+        find_by_name("watch", name, &self.watches, |watch| &watch.name)
+    }
+
+    /// The parameter called `name`, with its position.
+    pub fn param(&self, name: &str) -> Result<(usize, &ParamSpec), String> {
+        find_by_name("parameter", name, &self.params, |param| &param.word.name)
+    }
+
+    /// The button called `name` on the app's board.
+    pub fn button(&self, name: &str) -> Result<Button, String> {
+        find_by_name("button", name, self.board.buttons(), |button| button.name())
+            .map(|(_, &button)| button)
+    }
+
+    /// Every parameter's number, in the order of their declarations.
+    pub fn param_numbers(&self, chosen: &[(String, Value)]) -> Result<[i32; MAX_PARAMS], String> {
+        let mut numbers =
+            std::array::from_fn(|index| self.params.get(index).map_or(0, |param| param.default));
+        for (name, value) in chosen {
+            let (index, param) = self.param(name)?;
+            numbers[index] = param.number(value)?;
+        }
+        Ok(numbers)
+    }
+
+    pub(crate) fn check_boards(&self, boards: i64) -> Result<u8, String> {
+        match (self.board, boards) {
+            (BoardKind::Launchpad, 1) => Ok(1),
+            (BoardKind::Launchpad, _) => {
+                Err(format!("{} runs on one LaunchPad, not {boards}", self.name))
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Ways for an app to die.
+
+use core::hint::black_box;
+
+use solderless_board::{launchpad::Buzzer, log};
+use solderless_rtos::{task, work};
+
+use crate::{at, ms};
+
+#[task(priority = 1)]
+pub async fn clumsy(mut buzzer: Buzzer) {
+    buzzer.tone(440);
+    log!("<img src=x> \u{1b}[31m is only text");
+    at(300).await;
+    panic!("dropped {} <b>plates</b>", black_box(3));
+}
+
+#[task(priority = 1)]
+pub async fn spinner(calls_the_rtos: bool) {
+    at(300).await;
+    loop {
+        if black_box(calls_the_rtos) {
+            work(ms(1));
+        }
+    }
+}
+
+#[task(priority = 1)]
+pub async fn diver() {
+    fn dive(depth: u32) -> u32 {
+        let ballast = black_box([depth; 64]);
+        if depth == u32::MAX { 0 } else { dive(depth + 1) + black_box(&ballast)[7] }
+    }
+    at(300).await;
+    black_box(dive(0));
+}

@@ -1,0 +1,32 @@
+//! What a running app and its host say to each other.
+//!
+//! Everything here is encoded with postcard, which numbers variants by position. Old cartridges
+//! must keep working, so add variants at the end and never reorder or change one.
+#![no_std]
+
+pub mod abi;
+mod input;
+mod record;
+mod trace;
+
+pub use input::{Action, BoardKind, Button, Command, STICK_FULL};
+pub use record::{Declaration, Record, Rows};
+pub use trace::{Event, ObjectId, ObjectKind, TaskId};
+
+/// The processor clock. Simulated time is counted in its cycles.
+pub const CPU_HZ: u64 = 80_000_000;
+/// Processor cycles in a microsecond.
+pub const CYCLES_PER_MICRO: u64 = CPU_HZ / 1_000_000;
+/// Processor cycles in a millisecond.
+pub const CYCLES_PER_MILLI: u64 = CPU_HZ / 1_000;
+
+/// How many tasks and timer interrupts can exist at once.
+pub const MAX_TASKS: usize = 24;
+/// How many parameters an app can declare.
+pub const MAX_PARAMS: usize = 16;
+/// How many watches an app can declare.
+pub const MAX_WATCHES: usize = 16;
+/// The most urgent priority that a task can have. The least urgent is 1.
+pub const HIGHEST_PRIORITY: u8 = 6;
+/// The priority of timer interrupt handlers, above every task.
+pub const INTERRUPT_PRIORITY: u8 = HIGHEST_PRIORITY + 1;

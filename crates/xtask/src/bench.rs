@@ -1,0 +1,4 @@
+//! x
+pub fn run(_: &xshell::Shell, _: bool) -> anyhow::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! `cargo xtask`: builds, serves, tests and measures the project.
+
+mod bench;
+mod cartridges;
+mod site;
+mod test;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::Shell;
+
+/// Builds, serves, tests and measures Solderless. Each command first installs what it lacks.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Build the page and serve it, rebuilding it whenever a source file changes
+    Serve {
+        /// The port to listen on [default: 8080, or a free one if that is taken]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
+    /// Run all checks, or one part of them
+    Test { part: Option<test::Part> },
+    /// Measure every figure in docs/performance.md
+    Bench {
+        /// Print the figures as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Build the site into dist/, and the command into target/release/
+    Dist,
+    /// Build every app's cartridge into target/cartridges/
+    Cartridges {
+        /// Also put the shipped ones, with their index, into the site in this folder
+        #[arg(long, env = "TRUNK_STAGING_DIR", hide = true)]
+        site: Option<PathBuf>,
+    },
+}
+
+fn main() -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(root());
+    // The docs and the tests name paths under target/.
+    shell.set_var("CARGO_TARGET_DIR", root().join("target"));
+    match Command::parse() {
+        Command::Serve { port } => site::serve(&shell, port),
+        Command::Test { part } => test::run(&shell, part),
+        Command::Bench { json } => bench::run(&shell, json),
+        Command::Dist => site::dist(&shell),
+        Command::Cartridges { site } => {
+            cartridges::build(&shell)?;
+            site.map_or(Ok(()), |site| site::stage_cartridges(&shell, &site))
+        }
+    }
+}
+
+/// The checkout.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in crates/xtask")
+}

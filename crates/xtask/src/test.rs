@@ -1,0 +1,90 @@
+//! `cargo xtask test`
+
+use anyhow::Result;
+use clap::ValueEnum;
+use xshell::{Shell, cmd};
+
+use crate::{
+    cartridges, site,
+    tools::{self, THUMB, WASM},
+};
+
+/// Crates that only make sense in a browser or a cartridge.
+const WASM_ONLY: [&str; 4] =
+    ["solderless-cartridge", "solderless-page", "solderless-protocol", "solderless-worker"];
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// Formatting and lints, for every language and target
+    Lint,
+    /// The libraries, the simulator, the apps and the command
+    Unit,
+    /// The page, in Chromium
+    Web,
+}
+
+pub fn run(shell: &Shell, only: Option<Part>) -> Result<()> {
+    // A public address would change what Share is expected to say.
+    shell.set_var("SOLDERLESS_PUBLIC_URL", "");
+    let wanted = |part| only.is_none_or(|only| only == part);
+    if wanted(Part::Lint) {
+        lint(shell)?;
+    }
+    if wanted(Part::Unit) || wanted(Part::Web) {
+        site::dist(shell)?;
+    }
+    if wanted(Part::Unit) {
+        unit(shell)?;
+    }
+    if wanted(Part::Web) {
+        web(shell)?;
+    }
+    Ok(())
+}
+
+fn each(flag: &str, packages: &[impl AsRef<str>]) -> Vec<String> {
+    packages.iter().flat_map(|package| [flag.into(), package.as_ref().into()]).collect()
+}
+
+fn lint(shell: &Shell) -> Result<()> {
+    tools::add_target(shell, WASM)?;
+    tools::add_target(shell, THUMB)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+
+    let mut apps: Vec<_> =
+        cartridges::shipped_apps(shell)?.iter().map(|app| format!("solderless-{app}")).collect();
+    apps.push("solderless-trials".into());
+    let (apps, wasm_only, not_wasm_only) =
+        (&each("--package", &apps), each("--package", &WASM_ONLY), &each("--exclude", &WASM_ONLY));
+    let deny = ["--", "--deny", "warnings"];
+    cmd!(shell, "cargo clippy --locked --workspace {not_wasm_only...} --all-targets {deny...}")
+        .run()?;
+    cmd!(shell, "cargo clippy --locked --target {WASM} {wasm_only...} {apps...} {deny...}")
+        .run()?;
+    cmd!(shell, "cargo clippy --locked --target {THUMB} {apps...} {deny...}").run()?;
+    cmd!(shell, "cargo build --locked --target {THUMB} {apps...}").run()?;
+    cmd!(
+        shell,
+        "cargo doc --locked --no-deps --package solderless-rtos --package solderless-board"
+    )
+    .env("RUSTDOCFLAGS", "--deny warnings")
+    .run()?;
+
+    let npm = tools::add_node_packages(shell)?;
+    let _inside = shell.push_dir("web");
+    Ok(cmd!(shell, "{npm} run lint").run()?)
+}
+
+fn unit(shell: &Shell) -> Result<()> {
+    let elsewhere = each("--exclude", &[&WASM_ONLY[..], &["solderless-agent"]].concat());
+    cmd!(shell, "cargo test --locked --workspace {elsewhere...}").run()?;
+    // These play hours of virtual time, and share their build with the command.
+    Ok(cmd!(shell, "cargo test --locked --release --package solderless-agent").run()?)
+}
+
+fn web(shell: &Shell) -> Result<()> {
+    let npm = tools::add_node_packages(shell)?;
+    tools::add_chromium(shell)?;
+    let _inside = shell.push_dir("web");
+    Ok(cmd!(shell, "{npm} test").run()?)
+}

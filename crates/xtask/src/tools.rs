@@ -1,0 +1,155 @@
+//! Installs what the build needs. Pinned tools go in a per-user cache, which all clones share.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use xshell::{Shell, cmd};
+
+use crate::root;
+
+pub const WASM: &str = "wasm32-unknown-unknown";
+pub const THUMB: &str = "thumbv7em-none-eabihf";
+
+const TRUNK: &str = "0.21.14";
+/// As in `Trunk.toml`.
+const BINARYEN: &str = "121";
+/// As in `Cargo.toml`.
+const WASM_BINDGEN: &str = "0.2.132";
+
+pub fn add_target(shell: &Shell, target: &str) -> Result<()> {
+    let libraries = cmd!(shell, "rustc --print target-libdir --target {target}").quiet().read()?;
+    if !Path::new(&libraries).exists() {
+        eprintln!("Installing the Rust target {target}");
+        cmd!(shell, "rustup target add {target}").run()?;
+    }
+    Ok(())
+}
+
+/// Compiler flags that keep this computer's folders out of panic messages, and so out of the site.
+pub fn anonymous_paths() -> Result<Vec<String>> {
+    let cargo_home = env::var_os("CARGO_HOME").context("run this as `cargo xtask`")?;
+    let registries = Path::new(&cargo_home)
+        .join("registry")
+        .join("src")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders = registries.map(|registry| registry.path()).chain([root().to_owned()]);
+    Ok(folders.map(|folder| format!("--remap-path-prefix={}=", folder.display())).collect())
+}
+
+/// Puts Trunk, and the programs that it runs, on the shell's path.
+pub fn add_web_tools(shell: &Shell) -> Result<()> {
+    add_target(shell, WASM)?;
+    if which::which("micromamba").is_ok() {
+        from_conda_forge(shell, "trunk", TRUNK)?;
+        from_conda_forge(shell, "binaryen", BINARYEN)?;
+    } else {
+        // Trunk then downloads binaryen by itself.
+        from_crates_io(shell, "trunk", TRUNK, &[])?;
+    }
+    from_crates_io(
+        shell,
+        "wasm-bindgen-cli",
+        WASM_BINDGEN,
+        &["--no-default-features", "--bin", "wasm-bindgen"],
+    )
+}
+
+fn from_conda_forge(shell: &Shell, package: &str, version: &str) -> Result<()> {
+    install_once(shell, package, version, |folder| {
+        let channel = ["--override-channels", "--channel", "conda-forge"];
+        cmd!(
+            shell,
+            "micromamba create --quiet --yes --prefix {folder} {channel...} {package}={version}"
+        )
+        .run()
+    })
+    .map(drop)
+}
+
+fn from_crates_io(shell: &Shell, package: &str, version: &str, options: &[&str]) -> Result<()> {
+    install_once(shell, package, version, |folder| {
+        let install =
+            cmd!(shell, "cargo install --locked --root {folder} {package}@{version} {options...}");
+        install.env_remove("CARGO_TARGET_DIR").run()
+    })
+    .map(drop)
+}
+
+/// Installs a tool unless an earlier run has, puts it on the shell's path, and returns its folder.
+fn install_once(
+    shell: &Shell,
+    package: &str,
+    version: &str,
+    install: impl FnOnce(&Path) -> xshell::Result<()>,
+) -> Result<PathBuf> {
+    let cache = dirs::cache_dir().context("this user has no cache folder")?;
+    let folder = cache.join("solderless").join(format!("{package}-{version}"));
+    // An install that was interrupted has not left this.
+    let receipt = folder.join("installed");
+    if !receipt.exists() {
+        eprintln!("Installing {package} {version} into {}", folder.display());
+        shell.remove_path(&folder)?;
+        install(&folder)?;
+        shell.write_file(receipt, "")?;
+    }
+    // On Windows, conda packages keep their programs in Library\bin.
+    let programs = [folder.join("bin"), folder.join("Library").join("bin")];
+    let path = shell.var_os("PATH").unwrap_or_default();
+    shell.set_var("PATH", env::join_paths(programs.into_iter().chain(env::split_paths(&path)))?);
+    Ok(folder)
+}
+
+/// The full path of a program, on the shell's path. On Windows this also finds `npm.cmd`.
+pub fn find(shell: &Shell, program: &str) -> Result<PathBuf> {
+    which::which_in(program, shell.var_os("PATH"), root())
+        .with_context(|| format!("cannot find {program}"))
+}
+
+/// Installs the linters and the browser driver into `web/node_modules`, and returns npm.
+pub fn add_node_packages(shell: &Shell) -> Result<PathBuf> {
+    let npm = from_system(shell, &["npm"], "npm")?;
+    let (lock, receipt) = (shell.read_file("web/package-lock.json")?, "web/node_modules/installed");
+    if shell.read_file(receipt).ok().as_ref() != Some(&lock) {
+        eprintln!("Installing the packages of web/package.json");
+        let _inside = shell.push_dir("web");
+        cmd!(shell, "{npm} ci --no-audit --no-fund").run()?;
+        shell.write_file("node_modules/installed", lock)?;
+    }
+    Ok(npm)
+}
+
+/// Names a browser in the variable `CHROMIUM`, unless the user has.
+pub fn add_chromium(shell: &Shell) -> Result<()> {
+    if shell.var_os("CHROMIUM").is_none() {
+        let names = ["chromium", "chromium-browser", "google-chrome"];
+        let browser = from_system(shell, &names, "chromium")
+            .context("set CHROMIUM to use a browser of your own")?;
+        shell.set_var("CHROMIUM", browser);
+    }
+    Ok(())
+}
+
+/// Finds a program under any of its names, installing its Debian package where that is possible.
+fn from_system(shell: &Shell, names: &[&str], package: &str) -> Result<PathBuf> {
+    let look = || names.iter().find_map(|name| find(shell, name).ok());
+    if let Some(program) = look() {
+        return Ok(program);
+    }
+    if find(shell, "apt-get").is_ok() && cmd!(shell, "id -u").quiet().read()? == "0" {
+        eprintln!("Installing the Debian package {package}");
+        cmd!(shell, "apt-get update --quiet").run()?;
+        cmd!(shell, "apt-get install --quiet --yes {package}")
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    match look() {
+        Some(program) => Ok(program),
+        None => bail!("{} is missing. On Debian: sudo apt-get install {package}", names[0]),
+    }
+}
