@@ -16,6 +16,8 @@ pub struct Bench<E> {
     outputs: Outputs,
     /// Cycles since time zero.
     now: u64,
+    /// How far the cartridge was last asked to run. Only a fault leaves `now` short of it.
+    asked: u64,
     inputs_done: usize,
     expectations_done: usize,
     failures: Vec<Failure>,
@@ -48,12 +50,13 @@ impl<E: Engine> Bench<E> {
             cartridge,
             scenario,
             now: 0,
+            asked: 0,
             inputs_done: 0,
             expectations_done: 0,
             failures: Vec::new(),
             fault: None,
         };
-        if let Err(trap) = bench.send(boot, 0, observer) {
+        if let Err(trap) = bench.send(boot, observer) {
             bench.halt(&trap, observer);
         }
         Ok(bench)
@@ -82,7 +85,8 @@ impl<E: Engine> Bench<E> {
             }
             let next_input = self.apply_inputs(observer)?;
             let stop = target.min(next_check).min(next_input).min(self.now + SLICE);
-            self.send(Command::RunUntil(stop), stop, observer)?;
+            self.asked = stop;
+            self.send(Command::RunUntil(stop), observer)?;
             self.now = stop;
             self.outputs.sound_until(stop, observer);
         }
@@ -94,7 +98,7 @@ impl<E: Engine> Bench<E> {
             if in_cycles(at_ms) > self.now {
                 return Ok(in_cycles(at_ms));
             }
-            self.send(Command::Act(action), self.now, observer)?;
+            self.send(Command::Act(action), observer)?;
             self.inputs_done += 1;
         }
         Ok(u64::MAX)
@@ -120,15 +124,9 @@ impl<E: Engine> Bench<E> {
         u64::MAX
     }
 
-    /// Sends a command during which nothing can happen later than `until`.
-    fn send(
-        &mut self,
-        command: Command,
-        until: u64,
-        observer: &mut impl Observer,
-    ) -> Result<(), Trap> {
+    fn send(&mut self, command: Command, observer: &mut impl Observer) -> Result<(), Trap> {
         self.cartridge.line.command(command, |cycles, record, bytes| {
-            if !(self.outputs.latest..=until).contains(&cycles) {
+            if !(self.outputs.latest..=self.asked).contains(&cycles) {
                 return Err(Trap::Garbled);
             }
             self.outputs.take(cycles, record, bytes, observer)
@@ -160,12 +158,8 @@ impl<E> Bench<E> {
 
     /// The scenario that leads exactly here, or to the next whole millisecond. It includes a fault.
     pub fn scenario_so_far(&self) -> Scenario {
-        let now_ms = self
-            .fault
-            .as_ref()
-            .map_or(self.now.div_ceil(CYCLES_PER_MILLI), |fault| fault.at_ms + 1);
         let mut scenario = self.scenario.clone();
-        scenario.duration_ms = scenario.duration_ms.min(now_ms as u32);
+        scenario.duration_ms = self.asked.div_ceil(CYCLES_PER_MILLI) as u32;
         scenario.inputs.truncate(self.inputs_done);
         scenario.expectations.truncate(self.expectations_done);
         scenario

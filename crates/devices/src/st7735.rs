@@ -86,9 +86,7 @@ pub struct St7735 {
     reset_low_since: Option<u64>,
     /// `None` until the first reset, and during any.
     ready_at: Option<u64>,
-    /// `None` stands for [`Registers::AT_RESET`], so that a new panel is all zeros and takes no
-    /// room in a cartridge's file.
-    registers: Option<Registers>,
+    registers: Registers,
     command: u8,
     /// The arguments so far, or the bytes of an unfinished pixel.
     partial: [u8; 4],
@@ -118,7 +116,7 @@ impl St7735 {
             data_pin: false,
             reset_low_since: None,
             ready_at: None,
-            registers: None,
+            registers: Registers::AT_RESET,
             command: 0,
             partial: [0; 4],
             partial_len: 0,
@@ -171,7 +169,7 @@ impl St7735 {
 
     /// Scans the memory out to the glass, and returns the band of rows that now looks different.
     pub fn refresh(&mut self) -> Option<Rows<'_>> {
-        let look @ (lit, inverted) = self.registers().look();
+        let look @ (lit, inverted) = self.registers.look();
         let mut rows = mem::take(&mut self.changed_rows);
         if self.glass_look.replace(look) != Some(look) {
             rows = 0..SIDE;
@@ -189,12 +187,8 @@ impl St7735 {
         Some(Rows { top: rows.start as u8, pixels: glass })
     }
 
-    fn registers(&mut self) -> &mut Registers {
-        self.registers.get_or_insert(Registers::AT_RESET)
-    }
-
     fn reset(&mut self, ready_at: Option<u64>) {
-        (self.registers, self.command, self.ready_at) = (None, 0, ready_at);
+        (self.registers, self.command, self.ready_at) = (Registers::AT_RESET, 0, ready_at);
     }
 
     fn check_ready(&self, now_us: u64) -> Result<(), Misuse> {
@@ -204,7 +198,7 @@ impl St7735 {
     fn begin(&mut self, command: u8, now_us: u64) -> Result<(), Misuse> {
         self.check_ready(now_us)?;
         (self.command, self.partial_len) = (command, 0);
-        let registers = self.registers();
+        let registers = &mut self.registers;
         match command {
             0x01 => self.reset(Some(now_us + RESET_RECOVERY_US)),
             0x10 | 0x11 => {
@@ -232,17 +226,17 @@ impl St7735 {
         let span = [u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d])];
         match (self.command, self.partial_len) {
             (0x2A | 0x2B, 4) if span[0] > span[1] => return Err(Misuse::BackwardWindow),
-            (0x2A, 4) => self.registers().columns = span,
-            (0x2B, 4) => self.registers().rows = span,
-            (0x36, 1) => self.registers().orientation = byte,
-            (0x3A, 1) => self.registers().format = byte & 0b111,
+            (0x2A, 4) => self.registers.columns = span,
+            (0x2B, 4) => self.registers.rows = span,
+            (0x36, 1) => self.registers.orientation = byte,
+            (0x3A, 1) => self.registers.format = byte & 0b111,
             _ => {}
         }
         Ok(())
     }
 
     fn write_pixels(&mut self, mut bytes: &[u8]) -> Result<(), Misuse> {
-        let format = self.registers().format;
+        let format = self.registers.format;
         if format != BITS_16 && format != BITS_18 {
             return Err(Misuse::UnknownFormat(format));
         }
@@ -271,7 +265,7 @@ impl St7735 {
 
     /// Stores pixels from the cursor on. It wraps at the window's right edge and at its end.
     fn put(&mut self, mut pixels: &[[u8; 2]]) {
-        let Registers { columns, rows, orientation, .. } = *self.registers();
+        let Registers { columns, rows, orientation, .. } = self.registers;
         while !pixels.is_empty() {
             let (column, row) = self.cursor;
             let room = usize::from(columns[1] - column) + 1;

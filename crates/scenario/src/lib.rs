@@ -117,7 +117,7 @@ impl Scenario {
             self.check_board(input.board.into())?;
             match input.action {
                 Action::Press(button) | Action::Release(button) => {
-                    drop(manifest.button(button.name())?)
+                    manifest.button(button.name())?;
                 }
                 Action::Stick { x, y }
                     if x.unsigned_abs().max(y.unsigned_abs()) > STICK_FULL as u16 =>

@@ -9,9 +9,8 @@ use crate::{
     tools::{self, THUMB, WASM},
 };
 
-/// Crates that only make sense in a browser or a cartridge.
-const WASM_ONLY: [&str; 4] =
-    ["solderless-cartridge", "solderless-page", "solderless-protocol", "solderless-worker"];
+/// Crates that only make sense in a browser.
+const WEB: [&str; 3] = ["solderless-page", "solderless-protocol", "solderless-worker"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
@@ -54,13 +53,17 @@ fn lint(shell: &Shell) -> Result<()> {
     let mut apps: Vec<_> =
         cartridges::shipped_apps(shell)?.iter().map(|app| format!("solderless-{app}")).collect();
     apps.push("solderless-trials".into());
-    let (apps, wasm_only, not_wasm_only) =
-        (&each("--package", &apps), each("--package", &WASM_ONLY), &each("--exclude", &WASM_ONLY));
+    let (apps, web, not_web) =
+        (&each("--package", &apps), each("--package", &WEB), each("--exclude", &WEB));
     let deny = ["--", "--deny", "warnings"];
-    cmd!(shell, "cargo clippy --locked --workspace {not_wasm_only...} --all-targets {deny...}")
-        .run()?;
-    cmd!(shell, "cargo clippy --locked --target {WASM} {wasm_only...} {apps...} {deny...}")
-        .run()?;
+    cmd!(shell, "cargo clippy --locked --workspace {not_web...} --all-targets {deny...}").run()?;
+    cmd!(shell, "cargo clippy --locked --target {WASM} {web...} {deny...}").run()?;
+    // Apart from the page, whose dependencies would bring `std` into the cartridge.
+    cmd!(
+        shell,
+        "cargo clippy --locked --target {WASM} --package solderless-cartridge {apps...} {deny...}"
+    )
+    .run()?;
     cmd!(shell, "cargo clippy --locked --target {THUMB} {apps...} {deny...}").run()?;
     cmd!(shell, "cargo build --locked --target {THUMB} {apps...}").run()?;
     cmd!(
@@ -76,7 +79,7 @@ fn lint(shell: &Shell) -> Result<()> {
 }
 
 fn unit(shell: &Shell) -> Result<()> {
-    let elsewhere = each("--exclude", &[&WASM_ONLY[..], &["solderless-agent"]].concat());
+    let elsewhere = each("--exclude", &[&WEB[..], &["solderless-agent"]].concat());
     cmd!(shell, "cargo test --locked --workspace {elsewhere...}").run()?;
     // These play hours of virtual time, and share their build with the command.
     Ok(cmd!(shell, "cargo test --locked --release --package solderless-agent").run()?)

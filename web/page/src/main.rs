@@ -1,2 +1,59 @@
-//! x
-fn main() {}
+//! The page: a front page of running apps, and a bench to play or replay one on.
+
+mod audio;
+mod controls;
+mod runner;
+mod site;
+mod views;
+
+use leptos::{ev, prelude::*};
+use site::Site;
+use solderless_scenario::link::MARKER;
+use views::{BenchPage, Home, Opening, Problem};
+
+/// What comes before an app's name in the address of a fresh run.
+const PLAY_MARKER: &str = "#play=";
+
+fn main() {
+    wasm_bindgen_futures::spawn_local(async {
+        match Site::fetch().await {
+            Some(site) => leptos::mount::mount_to_body(move || router(site)),
+            None => leptos::mount::mount_to_body(|| {
+                view! { <Problem reason="the list of apps could not be loaded: reload to try again".into() /> }
+            }),
+        }
+    });
+}
+
+fn router(site: Site) -> impl IntoView {
+    provide_context(site);
+    provide_context(audio::Audio::new());
+    follow_pixel_density();
+
+    let current = || location().hash().unwrap_or_default();
+    let hash = RwSignal::new(current());
+    window_event_listener(ev::hashchange, move |_| hash.set(current()));
+    move || {
+        let hash = hash.get();
+        if let Some(app) = hash.strip_prefix(PLAY_MARKER) {
+            view! { <BenchPage opening=Opening::App(app.into()) /> }.into_any()
+        } else if hash.is_empty() {
+            view! { <Home /> }.into_any()
+        } else {
+            // A link can be cut short even within its marker.
+            let link = if MARKER.starts_with(&hash) { MARKER.into() } else { hash };
+            view! { <BenchPage opening=Opening::Link(link) /> }.into_any()
+        }
+    }
+}
+
+/// Tells the styles how large a pixel of the device is, so that they scale displays by whole ones.
+fn follow_pixel_density() {
+    let update = || {
+        let style =
+            format!("--pixels-per-inch: {}", (96.0 * window().device_pixel_ratio()).round() as u32);
+        document().document_element().map(|root| root.set_attribute("style", &style));
+    };
+    update();
+    window_event_listener(ev::resize, move |_| update());
+}

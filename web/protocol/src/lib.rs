@@ -1,1 +1,145 @@
-//! x
+//! What the page and its worker say to each other.
+
+use js_sys::Uint8Array;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use solderless_analysis::TaskSummary;
+use solderless_bench::{Gesture, Screen};
+use solderless_scenario::{Manifest, Value};
+use solderless_wire::Button;
+use wasm_bindgen::{JsCast, JsValue};
+
+/// The most lines of the log that the page keeps.
+pub const LOG_LINES: usize = 500;
+/// The worker sends a [`Status`] at least this often, to show that it is alive.
+pub const HEARTBEAT_MS: u32 = 100;
+
+/// From the page. Its only other message is the `MessagePort` of the audio worklet.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Starts the worker's one run.
+    Open {
+        /// Each app's name, and the address of its cartridge.
+        apps: Vec<(String, String)>,
+        /// What to run.
+        plan: Plan,
+    },
+    /// The player does something.
+    Gesture(Gesture),
+    /// Stops time, or lets it go on.
+    Pause(bool),
+    /// Lets the player go on from this point of a replay.
+    TakeOver,
+    /// Asks for a link to the run, on the page at this address.
+    Share(String),
+}
+
+/// What to run.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Plan {
+    /// A fresh run.
+    Play {
+        /// The app's name.
+        app: String,
+        /// Where its random numbers come from.
+        seed: u64,
+        /// The parameters that are set.
+        params: Vec<(String, Value)>,
+    },
+    /// The run in this link.
+    Replay(String),
+}
+
+/// From the worker.
+#[derive(Serialize, Deserialize)]
+pub enum Notice {
+    /// The worker can take requests. Earlier ones would be lost.
+    Ready,
+    /// The run cannot start, for this reason.
+    Refused(String),
+    /// The run has started.
+    Opened(Opened),
+    /// The display shows a new picture.
+    Frame(Screen),
+    /// Time has passed.
+    Status(Status),
+    /// New lines of the log, each with its time in milliseconds.
+    Log(Vec<(u32, String)>),
+    /// The tasks' figures so far.
+    Tasks(Vec<TaskSummary>),
+    /// A link to the run, or why there can be none.
+    Link(Result<SharedLink, String>),
+}
+
+/// What is known of a run from its start.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opened {
+    /// The app.
+    pub manifest: Manifest,
+    /// The run's seed.
+    pub seed: u64,
+    /// The parameters that are set.
+    pub params: Vec<(String, Value)>,
+}
+
+/// How a run stands.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Status {
+    /// The time on the board.
+    pub now_ms: u32,
+    /// Where the replay ends, or `None` while the run is live.
+    pub replay_ms: Option<u32>,
+    /// Each watch's name and value.
+    pub watches: Vec<(String, Value)>,
+    /// What can be seen of the board besides its display.
+    pub board: BoardState,
+    /// A deadlock, if there was one, in a sentence.
+    pub deadlock: Option<String>,
+    /// How the run ended, once it has.
+    pub ending: Option<Ending>,
+}
+
+/// The controls and lights.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct BoardState {
+    /// The buttons that are down.
+    pub pressed: Vec<Button>,
+    /// The stick, as in an input.
+    pub stick: (i16, i16),
+    /// A bit each for red, green and blue.
+    pub leds: u8,
+    /// Whether the board is making a sound.
+    pub is_sounding: bool,
+}
+
+/// How a run ended.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    /// The digest of the whole run.
+    pub digest: String,
+    /// The app's fault, in a sentence.
+    pub fault: Option<String>,
+    /// How the run differed from what its link says, a sentence each.
+    pub surprises: Vec<String>,
+}
+
+/// A link to a run.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SharedLink {
+    /// The link.
+    pub url: String,
+    /// How long its run is.
+    pub duration_ms: u32,
+    /// That run's digest, if it has been played to its end here.
+    pub digest: Option<String>,
+}
+
+/// Makes a message fit for `postMessage`.
+pub fn pack(message: &impl Serialize) -> JsValue {
+    let bytes = postcard::to_allocvec(message).ok().unwrap_or_default();
+    Uint8Array::from(bytes.as_slice()).into()
+}
+
+/// The reverse of [`pack`].
+pub fn unpack<T: DeserializeOwned>(data: &JsValue) -> Option<T> {
+    postcard::from_bytes(&data.dyn_ref::<Uint8Array>()?.to_vec()).ok()
+}

@@ -1,2 +1,104 @@
-//! x
-fn main() {}
+//! Runs the bench beside the page, so that sound survives a busy page and a stuck run can be ended.
+
+mod engine;
+mod pace;
+mod run;
+
+use std::cell::RefCell;
+
+use gloo_timers::callback::Interval;
+use js_sys::{Array, Float32Array, Function};
+use pace::{BLOCK, Pace};
+use run::Run;
+use solderless_protocol::{Notice, Request, pack, unpack};
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, MessagePort};
+
+/// How often the fallback clock looks at the time.
+const TICK_MS: u32 = 8;
+
+#[derive(Default)]
+struct State {
+    run: Option<Run>,
+    pace: Pace,
+    is_paused: bool,
+}
+
+thread_local! {
+    static STATE: RefCell<State> = RefCell::default();
+}
+
+fn main() {
+    scope().set_onmessage(Some(&listener(|data| match unpack(&data) {
+        Some(request) => obey(request),
+        None => feed_speaker(data.unchecked_into()),
+    })));
+    Interval::new(TICK_MS, || STATE.with_borrow_mut(tick)).forget();
+    notify(&Notice::Ready);
+}
+
+fn obey(request: Request) {
+    STATE.with_borrow_mut(|state| match (request, &mut state.run) {
+        (Request::Open { apps, plan }, _) => wasm_bindgen_futures::spawn_local(async move {
+            match Run::open(&apps, plan).await {
+                Ok(run) => STATE.with_borrow_mut(|state| state.run = Some(run)),
+                Err(reason) => notify(&Notice::Refused(reason)),
+            }
+        }),
+        (Request::Pause(is_paused), _) => state.is_paused = is_paused,
+        (Request::Gesture(gesture), Some(run)) => run.play(gesture),
+        (Request::TakeOver, Some(run)) => run.take_over(),
+        (Request::Share(base), Some(run)) => notify(&Notice::Link(run.link(&base))),
+        (_, None) => {}
+    });
+}
+
+/// The audio worklet sends each block that it has played, and gets it back refilled.
+fn feed_speaker(port: MessagePort) {
+    let reply = port.clone();
+    port.set_onmessage(Some(&listener(move |data| {
+        let block: Float32Array = data.unchecked_into();
+        STATE.with_borrow_mut(|state| {
+            state.pace.speaker_pulled(now());
+            block.copy_from(&state.next_block());
+            let _ = reply.post_message_with_transferable(&block, &Array::of1(&block.buffer()));
+        });
+    })));
+}
+
+fn tick(state: &mut State) {
+    let now = now();
+    for _ in 0..state.pace.blocks_due(now) {
+        state.next_block();
+    }
+    if let Some(run) = &mut state.run {
+        run.report(now, state.is_paused);
+    }
+}
+
+impl State {
+    fn next_block(&mut self) -> [f32; BLOCK] {
+        match &mut self.run {
+            Some(run) if !self.is_paused => run.next_block(),
+            _ => [0.0; BLOCK],
+        }
+    }
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+/// Wall time in milliseconds.
+fn now() -> f64 {
+    scope().performance().map_or(0.0, |performance| performance.now())
+}
+
+fn notify(notice: &Notice) {
+    let _ = scope().post_message(&pack(notice));
+}
+
+fn listener(mut receive: impl FnMut(JsValue) + 'static) -> Function {
+    let on_message = move |event: MessageEvent| receive(event.data());
+    Closure::<dyn FnMut(MessageEvent)>::new(on_message).into_js_value().into()
+}

@@ -1,0 +1,37 @@
+// Plays blocks of sound from the worker. Each block that has been played goes back to be refilled,
+// so the speaker sets the simulation's pace and the page is not on the sound's path.
+
+const BLOCK = 128;
+const GIVE_UP_SECONDS = 30;
+
+class Speaker extends AudioWorkletProcessor {
+  /** @type {Float32Array[]} */
+  queue = [];
+  starvedBlocks = 0;
+
+  /** @param {{ processorOptions: [number] }} options How many blocks to keep in flight. */
+  constructor({ processorOptions: [blocks] }) {
+    super();
+    this.unsent = blocks;
+    this.port.onmessage = (event) => this.queue.push(event.data);
+  }
+
+  /**
+   * @param {Float32Array[][]} _inputs
+   * @param {Float32Array[][]} outputs
+   */
+  process(_inputs, [[channel]]) {
+    // Asking only now means that no sound from before the browser allowed it is queued.
+    for (; this.unsent > 0; this.unsent--) this.port.postMessage(new Float32Array(BLOCK));
+    const block = this.queue.shift();
+    if (block) {
+      channel.set(block);
+      this.port.postMessage(block, [block.buffer]);
+    }
+    // The run's worker may have been ended, and then this node must be free to go too.
+    this.starvedBlocks = block ? 0 : this.starvedBlocks + 1;
+    return this.starvedBlocks * BLOCK < GIVE_UP_SECONDS * sampleRate;
+  }
+}
+
+registerProcessor("speaker", Speaker);

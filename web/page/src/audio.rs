@@ -1,0 +1,94 @@
+//! The page's one audio context, and the speaker nodes that workers feed.
+
+use js_sys::{Array, Promise, Reflect};
+use leptos::{ev, prelude::*};
+use solderless_bench::SAMPLE_RATE;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    AudioContext, AudioContextOptions, AudioContextState, AudioWorkletNode,
+    AudioWorkletNodeOptions, GainNode,
+};
+
+/// Sound kept ready beyond the device's own buffer, for when the worker is scheduled late.
+const SLACK_SECONDS: f64 = 0.022;
+const BLOCK_SECONDS: f64 = 128.0 / SAMPLE_RATE as f64;
+
+#[derive(Clone, Copy)]
+pub struct Audio {
+    graph: StoredValue<Option<Graph>, LocalStorage>,
+    pub is_muted: RwSignal<bool>,
+    /// Browsers allow sound only after a key press or a click.
+    pub is_allowed: RwSignal<bool>,
+}
+
+#[derive(Clone)]
+struct Graph {
+    context: AudioContext,
+    volume: GainNode,
+    speaker_loaded: Promise,
+}
+
+impl Audio {
+    pub fn new() -> Self {
+        let audio = Self {
+            graph: StoredValue::new_local(None),
+            is_muted: RwSignal::new(false),
+            is_allowed: RwSignal::new(false),
+        };
+        window_event_listener(ev::keydown, move |_| audio.wake());
+        window_event_listener(ev::pointerdown, move |_| audio.wake());
+        // A touch counts as permission only once it ends.
+        window_event_listener(ev::pointerup, move |_| audio.wake());
+        audio
+    }
+
+    pub fn set_muted(self, is_muted: bool) {
+        self.is_muted.set(is_muted);
+        if let Some(graph) = self.graph.get_value() {
+            graph.volume.gain().set_value(if is_muted { 0.0 } else { 1.0 });
+        }
+    }
+
+    /// A new speaker, connected to the output. This fails where the browser has no audio worklets.
+    pub async fn speaker(self) -> Result<AudioWorkletNode, JsValue> {
+        let graph = self.graph.get_value().map_or_else(|| self.build(), Ok)?;
+        JsFuture::from(graph.speaker_loaded).await?;
+        let latency = Reflect::get(&graph.context, &"baseLatency".into())?.as_f64().unwrap_or(0.0);
+        let options = AudioWorkletNodeOptions::new();
+        options.set_number_of_inputs(0);
+        options.set_output_channel_count(&Array::of1(&1.into()));
+        let blocks = ((latency + SLACK_SECONDS) / BLOCK_SECONDS).ceil();
+        options.set_processor_options(Some(&Array::of1(&blocks.into())));
+        let node = AudioWorkletNode::new_with_options(&graph.context, "speaker", &options)?;
+        node.connect_with_audio_node(&graph.volume)?;
+        Ok(node)
+    }
+
+    fn build(self) -> Result<Graph, JsValue> {
+        let options = AudioContextOptions::new();
+        options.set_sample_rate(SAMPLE_RATE as f32);
+        let context = AudioContext::new_with_context_options(&options)?;
+        let speaker_loaded = context.audio_worklet()?.add_module("speaker.js")?.unchecked_into();
+        let volume = context.create_gain()?;
+        volume.connect_with_audio_node(&context.destination())?;
+
+        let watched = context.clone();
+        let follow_state =
+            move || self.is_allowed.set(watched.state() == AudioContextState::Running);
+        follow_state();
+        context.set_onstatechange(Some(
+            Closure::<dyn Fn()>::new(follow_state).into_js_value().unchecked_ref(),
+        ));
+        let graph = Graph { context, volume, speaker_loaded };
+        self.graph.set_value(Some(graph.clone()));
+        self.set_muted(self.is_muted.get_untracked());
+        Ok(graph)
+    }
+
+    fn wake(self) {
+        if let Some(graph) = self.graph.get_value().filter(|_| !self.is_allowed.get_untracked()) {
+            let _ = graph.context.resume();
+        }
+    }
+}

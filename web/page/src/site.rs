@@ -1,0 +1,75 @@
+//! What this copy of the site has, and where others can reach it.
+
+use js_sys::{Array, Reflect};
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Response;
+
+#[derive(Clone)]
+pub struct Site {
+    public_url: Option<String>,
+    pub apps: Vec<App>,
+}
+
+#[derive(Clone)]
+pub struct App {
+    pub name: String,
+    /// The address of its wasm.
+    pub cartridge: String,
+    /// The link that the front page plays.
+    pub demo: Option<String>,
+}
+
+/// Who can open a link.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    ThisComputer,
+    ThisNetwork,
+    Anyone,
+}
+
+impl Site {
+    pub async fn fetch() -> Option<Self> {
+        let response: Response =
+            JsFuture::from(window().fetch_with_str("site.json")).await.ok()?.unchecked_into();
+        let index = JsFuture::from(response.json().ok()?).await.ok()?;
+        let field = |object: &JsValue, name: &str| Reflect::get(object, &name.into()).ok();
+        let text = |object: &JsValue, name| field(object, name)?.as_string();
+        let app = |app| {
+            Some(App {
+                name: text(&app, "name")?,
+                cartridge: text(&app, "cartridge")?,
+                demo: text(&app, "demo"),
+            })
+        };
+        let apps = field(&index, "apps")?
+            .dyn_into::<Array>()
+            .ok()?
+            .iter()
+            .map(app)
+            .collect::<Option<_>>()?;
+        Some(Self { public_url: text(&index, "public_url"), apps })
+    }
+
+    /// The address that shared links should lead to.
+    pub fn address_to_share(&self) -> (String, Reach) {
+        let address =
+            self.public_url.clone().unwrap_or_else(|| location().href().unwrap_or_default());
+        let reach =
+            web_sys::Url::new(&address).map_or(Reach::Anyone, |url| reach_of(&url.hostname()));
+        (address, reach)
+    }
+}
+
+fn reach_of(host: &str) -> Reach {
+    match host.parse::<std::net::Ipv4Addr>() {
+        Ok(address) if address.is_loopback() || address.is_unspecified() => Reach::ThisComputer,
+        Ok(address) if address.is_private() || address.is_link_local() => Reach::ThisNetwork,
+        _ if matches!(host, "localhost" | "[::1]") || host.ends_with(".localhost") => {
+            Reach::ThisComputer
+        }
+        _ if host.ends_with(".local") || !host.contains(['.', ':']) => Reach::ThisNetwork,
+        _ => Reach::Anyone,
+    }
+}

@@ -1,0 +1,110 @@
+//! The panel beside the board: watches, and tabs for help, log, tasks and settings.
+
+use leptos::prelude::*;
+use solderless_analysis::TaskSummary;
+
+use super::{bench::Restart, settings::Settings};
+use crate::runner::{LogLine, Runner};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Help,
+    Log,
+    Tasks,
+    Settings,
+}
+
+impl Tab {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Help => "Help",
+            Self::Log => "Log",
+            Self::Tasks => "Tasks",
+            Self::Settings => "Settings",
+        }
+    }
+}
+
+#[component]
+pub fn Instruments(runner: Runner, restart: Restart) -> impl IntoView {
+    let shown = RwSignal::new(Tab::Help);
+    let tab = move |tab: Tab| {
+        let is_selected = move || if shown.get() == tab { "true" } else { "false" };
+        view! { <button role="tab" aria-selected=is_selected on:click=move |_| shown.set(tab)>{tab.name()}</button> }
+    };
+    view! {
+        <section class="instruments" aria-label="Instruments">
+            <Watches runner />
+            <div role="tablist">{[Tab::Help, Tab::Log, Tab::Tasks, Tab::Settings].map(tab)}</div>
+            <div role="tabpanel" tabindex="0" aria-label=move || shown.get().name()>
+                {move || match shown.get() {
+                    Tab::Help => view! { <Help runner /> }.into_any(),
+                    Tab::Log => view! { <Log runner /> }.into_any(),
+                    Tab::Tasks => view! { <Tasks runner /> }.into_any(),
+                    Tab::Settings => runner.opened.get().map(|opened| view! { <Settings opened restart /> }).into_any(),
+                }}
+            </div>
+        </section>
+    }
+}
+
+#[component]
+fn Watches(runner: Runner) -> impl IntoView {
+    let watches = Memo::new(move |_| runner.status.read().watches.clone());
+    let watch = |(name, value): (String, solderless_scenario::Value)| {
+        view! { <div aria-atomic="true"><dt>{name}</dt><dd>{value.to_string()}</dd></div> }
+    };
+    view! {
+        <dl class="watches" aria-live="polite">{move || watches.get().into_iter().map(watch).collect_view()}</dl>
+    }
+}
+
+#[component]
+fn Help(runner: Runner) -> impl IntoView {
+    let help = move || runner.opened.get().map(|opened| opened.manifest.help).unwrap_or_default();
+    view! {
+        {move || help().lines().map(|line| view! { <p>{line.to_owned()}</p> }).collect_view()}
+        <p class="small">
+            "Each control shows its key. W, A, S and D steer too, and Space is also button 1. "
+            "The mouse, touch and gamepads all work."
+        </p>
+    }
+}
+
+#[component]
+fn Log(runner: Runner) -> impl IntoView {
+    let line = |LogLine { at_ms, text, .. }| {
+        view! { <li><span>{format!("{}.{:03}", at_ms / 1000, at_ms % 1000)}</span>{text}</li> }
+    };
+    view! {
+        <div class="log">
+            <ol><For each=move || runner.log.get() key=|line| line.number children=line /></ol>
+        </div>
+    }
+}
+
+#[component]
+fn Tasks(runner: Runner) -> impl IntoView {
+    let row = |TaskSummary { name, priority, alive, load, missed_deadlines, period_us, .. }| {
+        let hundredths = (load * 10_000.0) as u32;
+        let cells = [
+            priority.to_string(),
+            alive.to_string(),
+            format!("{}.{:02}%", hundredths / 100, hundredths % 100),
+            period_us.map_or("–".into(), |_| missed_deadlines.to_string()),
+        ];
+        view! { <tr><th scope="row">{name}</th>{cells.map(|cell| view! { <td>{cell}</td> })}</tr> }
+    };
+    view! {
+        <table>
+            <thead>
+                <tr>{["Task", "Priority", "Alive", "Load", "Late"].map(|title| view! { <th scope="col">{title}</th> })}</tr>
+            </thead>
+            <tbody>{move || runner.tasks.get().into_iter().map(row).collect_view()}</tbody>
+        </table>
+        <p class="small">
+            "A higher priority is more urgent. Load is the task's estimated share of the 80 MHz processor. "
+            "Late counts missed deadlines."
+        </p>
+    }
+}

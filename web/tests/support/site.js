@@ -1,0 +1,69 @@
+// The built site on a plain file server, and the built command.
+import { execFileSync, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+
+export const root = fileURLToPath(new URL("../../../", import.meta.url));
+export const agent = join(root, "target/release/solderless");
+export const trials = join(root, "target/cartridges/trials.wasm");
+
+const FOLDER = "/some/course/";
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".json": "application/json",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+/** Serves dist/ under a sub-path, with more `cartridges` by name. `sent` counts gzipped bytes. */
+export async function serveSite({ cartridges = {}, publicUrl = null } = {}) {
+  const index = JSON.parse(readFileSync(join(root, "dist/site.json")));
+  index.public_url = publicUrl;
+  const extra = {};
+  for (const [name, wasm] of Object.entries(cartridges)) {
+    index.apps.push({ name, cartridge: `${name}.wasm` });
+    extra[`${name}.wasm`] = wasm;
+  }
+  extra["site.json"] = JSON.stringify(index);
+
+  const zipped = new Map();
+  const site = { sent: 0 };
+  const server = createServer((request, response) => {
+    const path = request.url.slice(FOLDER.length) || "index.html";
+    try {
+      if (!request.url.startsWith(FOLDER)) throw new Error("outside the site");
+      if (!zipped.has(path)) zipped.set(path, gzipSync(extra[path] ?? readFileSync(join(root, "dist", path))));
+      site.sent += zipped.get(path).length;
+      response.writeHead(200, { "content-type": TYPES[extname(path)], "content-encoding": "gzip" });
+      response.end(zipped.get(path));
+    } catch {
+      response.writeHead(404).end();
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  site.url = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+  site.close = () => server.close().closeAllConnections();
+  return site;
+}
+
+/** What `solderless run --json` says, whether or not the run passes. */
+export function runOnCommandLine(...options) {
+  const { stdout, stderr } = spawnSync(agent, ["run", "--json", ...options], { encoding: "utf8" });
+  if (!stdout) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
+
+/** A link to `site` for a scenario's text. */
+export function linkTo(site, scenario, ...options) {
+  const file = join(root, `target/tmp/scenario-${process.pid}.toml`);
+  mkdirSync(join(file, ".."), { recursive: true });
+  writeFileSync(file, scenario);
+  return execFileSync(agent, ["link", file, "--base", site.url, ...options], { encoding: "utf8" }).trim();
+}
+
+export const decodeLink = (link) => execFileSync(agent, ["link", "--decode", link], { encoding: "utf8" });

@@ -1,0 +1,79 @@
+//! Runs a cartridge on the browser's own wasm engine.
+
+use js_sys::{Error, Function, Object, Reflect, Uint8Array, WebAssembly};
+use solderless_bench::{Cartridge, Engine, Trap};
+use solderless_wire::abi;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Response;
+
+pub struct Browser {
+    memory: WebAssembly::Memory,
+    mailbox: Function,
+    run: Function,
+}
+
+/// Fetches a cartridge and starts an instance of it.
+pub async fn load(address: &str) -> Result<Cartridge<Browser>, String> {
+    let engine = instantiate(address).await;
+    Cartridge::load(
+        engine.map_err(|error| format!("the app could not be loaded: {}", message(&error)))?,
+    )
+}
+
+async fn instantiate(address: &str) -> Result<Browser, JsValue> {
+    let response: Response =
+        JsFuture::from(crate::scope().fetch_with_str(address)).await?.unchecked_into();
+    if !response.ok() {
+        return Err(Error::new(&format!("the server answered {}", response.status())).into());
+    }
+    let module = WebAssembly::Module::new(&JsFuture::from(response.array_buffer()?).await?)?;
+    // With nothing to import, a cartridge can reach nothing.
+    let exports = WebAssembly::Instance::new(&module, &Object::new())?.exports();
+    let export = |name: &str| Reflect::get(&exports, &name.into());
+    let not_a_cartridge = |_| Error::new("this is not a cartridge");
+    Ok(Browser {
+        memory: export(abi::MEMORY_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+        mailbox: export(abi::MAILBOX_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+        run: export(abi::RUN_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+    })
+}
+
+impl Browser {
+    fn view(&self, address: usize, length: usize) -> Result<Uint8Array, Trap> {
+        let memory = Uint8Array::new(&self.memory.buffer());
+        let end = address.checked_add(length).filter(|&end| end <= memory.length() as usize);
+        Ok(memory.subarray(address as u32, end.ok_or(Trap::Garbled)? as u32))
+    }
+}
+
+impl Engine for Browser {
+    fn mailbox(&mut self) -> Result<u32, Trap> {
+        let address = self.mailbox.call0(&JsValue::UNDEFINED).map_err(classify)?;
+        Ok(address.as_f64().ok_or(Trap::Garbled)? as u32)
+    }
+
+    fn run(&mut self) -> Result<(), Trap> {
+        self.run.call0(&JsValue::UNDEFINED).map(drop).map_err(classify)
+    }
+
+    fn read(&self, address: usize, bytes: &mut [u8]) -> Result<(), Trap> {
+        self.view(address, bytes.len()).map(|view| view.copy_to(bytes))
+    }
+
+    fn write(&mut self, address: usize, bytes: &[u8]) -> Result<(), Trap> {
+        self.view(address, bytes.len()).map(|view| view.copy_from(bytes))
+    }
+}
+
+fn message(error: &JsValue) -> String {
+    error.dyn_ref::<Error>().map(|error| error.message().into()).unwrap_or_default()
+}
+
+/// Browsers tell traps apart only in words, and each in its own.
+fn classify(error: JsValue) -> Trap {
+    let message = message(&error);
+    let is_overflow =
+        ["of bounds", "call stack", "recursion"].iter().any(|words| message.contains(words));
+    if is_overflow { Trap::StackOverflow } else { Trap::Other(message) }
+}
