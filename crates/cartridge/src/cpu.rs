@@ -115,11 +115,18 @@ pub fn start_clock() {
 /// The door from app code into the simulator. Pays for the code so far, then does `action` free.
 #[inline(never)]
 pub fn enter<R>(action: impl FnOnce() -> R) -> R {
-    spend(cost(read_meter()));
+    pay(read_meter());
     let result = action();
     dispatch();
     read_meter();
     result
+}
+
+/// One copy of this serves every `enter`, which keeps cartridges small.
+#[inline(never)]
+fn pay(meter_units: u32) {
+    read_meter();
+    spend(cost(meter_units));
 }
 
 /// Sleeps between interrupts.

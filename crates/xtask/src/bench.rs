@@ -1,4 +1,125 @@
-//! x
-pub fn run(_: &xshell::Shell, _: bool) -> anyhow::Result<()> {
+//! `cargo xtask bench`: measures every figure in `docs/performance.md`.
+
+use std::{fmt::Write, time::Instant};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use xshell::{Shell, cmd};
+
+use crate::{site, tools};
+
+const REPEATS: usize = 9;
+
+struct Figure {
+    name: &'static str,
+    value: f64,
+    target: Option<Target>,
+}
+
+#[derive(Clone, Copy)]
+enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+use Target::{AtLeast, AtMost};
+
+pub fn run(shell: &Shell, as_json: bool) -> Result<()> {
+    site::dist(shell)?;
+    let mut figures = command_line(shell)?;
+    figures.extend(browser(shell)?);
+
+    let rows = figures.iter().map(|&Figure { name, value, target }| match target {
+        Some(AtLeast(least)) => (name, value, format!("at least {least}"), Some(value >= least)),
+        Some(AtMost(most)) => (name, value, format!("at most {most}"), Some(value <= most)),
+        None => (name, value, String::new(), None),
+    });
+    if as_json {
+        let rows = rows.map(|(name, value, target, met)| json!({ "name": name, "value": value, "target": target, "met": met }));
+        println!("{}", rows.collect::<Value>());
+    } else {
+        for (name, value, target, met) in rows {
+            println!(
+                "{name:<66}{value:>9.1}  {target}{}",
+                if met == Some(false) { "  MISSED" } else { "" }
+            );
+        }
+    }
     Ok(())
+}
+
+fn figure(name: &'static str, value: f64, target: impl Into<Option<Target>>) -> Figure {
+    Figure { name, value, target: target.into() }
+}
+
+fn command_line(shell: &Shell) -> Result<Vec<Figure>> {
+    let seconds_to_run = |duration_ms: u32| -> Result<f64> {
+        let (agent, path) = (site::agent(), "target/tmp/bench.toml");
+        shell.write_file(path, restless_player(duration_ms)?)?;
+        median_seconds(|| {
+            Ok(cmd!(shell, "{agent} run --json {path}").quiet().ignore_stdout().run()?)
+        })
+    };
+    Ok(vec![
+        figure(
+            "run: start and finish a 1 ms scenario, ms",
+            1000.0 * seconds_to_run(1)?,
+            AtMost(100.0),
+        ),
+        figure(
+            "run: a minute of Cube Game, times real time",
+            60.0 / seconds_to_run(60_000)?,
+            AtLeast(500.0),
+        ),
+        figure(
+            "run: ten minutes, times real time",
+            600.0 / seconds_to_run(600_000)?,
+            AtLeast(500.0),
+        ),
+        figure(
+            "run: a hundred minutes, times real time",
+            6000.0 / seconds_to_run(6_000_000)?,
+            AtLeast(500.0),
+        ),
+    ])
+}
+
+/// A new game each time, in which the stick never rests and every round is restarted at once.
+fn restless_player(duration_ms: u32) -> Result<String> {
+    let mut text =
+        format!("app = 'cubes'\nseed = {}\nduration_ms = {duration_ms}\n", fastrand::u32(..));
+    for (step, at_ms) in (0..duration_ms).step_by(250).enumerate() {
+        let [x, y] = [(); 2].map(|()| 2.0 * fastrand::f32() - 1.0);
+        let button = ["press", "release"][step % 2];
+        writeln!(text, "[[input]]\nat_ms = {at_ms}\nstick = [{x:.3}, {y:.3}]")?;
+        writeln!(text, "[[input]]\nat_ms = {at_ms}\n{button} = 'button1'")?;
+    }
+    Ok(text)
+}
+
+fn median_seconds(mut action: impl FnMut() -> Result<()>) -> Result<f64> {
+    let mut time = || {
+        let start = Instant::now();
+        action().map(|()| start.elapsed())
+    };
+    let mut times = (0..REPEATS).map(|_| time()).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times[REPEATS / 2].as_secs_f64())
+}
+
+fn browser(shell: &Shell) -> Result<Vec<Figure>> {
+    tools::add_node_packages(shell)?;
+    tools::add_chromium(shell)?;
+    let measured: Value = serde_json::from_str(&cmd!(shell, "node web/tests/measure.js").read()?)?;
+    let figures = [
+        ("first_load_kb", "page: gzipped before the first playable frame, kB", Some(AtMost(300.0))),
+        ("first_frame_ms", "page: first playable frame on loopback, ms", None),
+        ("audio_gaps", "page: audio gaps in 20 blocks of 250 ms", Some(AtMost(0.0))),
+        ("keyboard_link", "link: a minute of keyboard play, characters", Some(AtMost(1000.0))),
+        ("keyboard_inputs", "link: inputs in that minute", None),
+        ("touch_link", "link: a minute on the touch stick, characters", Some(AtMost(2000.0))),
+        ("touch_inputs", "link: inputs in that minute", None),
+    ];
+    let pick = |(key, name, target)| Ok(figure(name, measured[key].as_f64().context(key)?, target));
+    figures.into_iter().map(pick).collect()
 }

@@ -24,7 +24,9 @@ pub fn agent() -> PathBuf {
 
 fn trunk(shell: &Shell) -> Result<Cmd<'_>> {
     tools::add_web_tools(shell)?;
-    let flags = tools::anonymous_paths()?.join("\x1f");
+    // Leptos makes less code when it does not keep every view's type.
+    let flags =
+        [tools::anonymous_paths()?, vec!["--cfg=erase_components".into()]].concat().join("\x1f");
     Ok(shell
         .cmd(tools::find(shell, "trunk")?)
         .arg("--skip-version-check")

@@ -16,9 +16,10 @@ impl Random {
         // Registers that start alike stay alike for a while, so stir the seed's bits first.
         let stir =
             |bits: u64| (bits ^ bits >> 32).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let bits = stir(stir(stir(seed)));
+        // A product mixes its high bits best, so take each register from the top of one.
+        let (first, second) = (stir(stir(seed)), stir(stir(stir(seed))));
         // A register that holds zero would stay zero for ever.
-        Self { long: ((bits >> 32) as u32).max(1), short: (bits as u32 >> 1).max(1) }
+        Self { long: ((first >> 32) as u32).max(1), short: ((second >> 33) as u32).max(1) }
     }
 
     /// A new stream for another task, so that what one task draws cannot change what another gets.

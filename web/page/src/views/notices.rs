@@ -56,6 +56,7 @@ pub fn Notices(runner: Runner, restart: Restart) -> impl IntoView {
         view! {
             <div class="notice" data-bad=is_bad hidden=move || is_closed.get()>
                 <h2>{title}</h2>
+                <button class="button close" aria-label="Close" on:click=move |_| is_closed.set(true)>"×"</button>
                 {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
                 {digest.map(|digest| view! { <p class="small">"Digest " <code class="digest">{digest}</code></p> })}
                 <div class="actions">
@@ -63,7 +64,6 @@ pub fn Notices(runner: Runner, restart: Restart) -> impl IntoView {
                     <button class="button" on:click=move |_| restart.again()>
                         {if is_replay { "Watch again" } else { "Start again" }}
                     </button>
-                    <button class="button" on:click=move |_| is_closed.set(true)>"Close"</button>
                 </div>
             </div>
         }

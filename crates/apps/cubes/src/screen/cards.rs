@@ -1,7 +1,7 @@
 //! The screens between rounds.
 
 use embedded_graphics::{
-    mono_font::ascii::{FONT_6X10, FONT_7X13_BOLD},
+    mono_font::ascii::{FONT_6X10, FONT_9X15_BOLD},
     prelude::*,
 };
 use heapless::{String, format};
@@ -33,31 +33,31 @@ impl Card {
 }
 
 fn draw_rules(canvas: &mut Canvas, goal: u8) {
-    pen::centre(canvas, "CUBE GAME", 5, &FONT_7X13_BOLD, YELLOW);
+    pen::centre(canvas, "CUBE GAME", 4, &FONT_9X15_BOLD, YELLOW);
     for (id, x) in [26, 56, 86].into_iter().enumerate() {
         field::draw_cube(canvas, Point::new(x, 24), id, 3 - id as u8);
     }
     field::draw_crosshair(canvas, Point::new(113, 32));
 
-    let win: Line = format!("{goal} to win!").unwrap_or_default();
-    let rules = ["Steer onto a cube", "to score. One that", "hits 0 costs a life.", &win];
+    let win: Line = format!("{goal} points win").unwrap_or_default();
+    let rules = ["Steer onto the cubes", "A cube that runs out", "costs you a life", &win];
     for (line, top) in rules.into_iter().zip((48..).step_by(11)) {
         pen::centre(canvas, line, top, &FONT_6X10, WHITE);
     }
-    draw_choices(canvas, "Button 1: play");
+    draw_choices(canvas, "Button 1 to play");
 }
 
 fn draw_result(canvas: &mut Canvas, won: bool, score: u8) {
     let (title, colour) = if won { ("YOU WIN!", GREEN) } else { ("GAME OVER", RED) };
-    pen::centre(canvas, title, 5, &FONT_7X13_BOLD, colour);
+    pen::centre(canvas, title, 4, &FONT_9X15_BOLD, colour);
     face::draw_computed(canvas, Point::new(64, 51), 29, won);
-    let score: Line = format!("Score: {score}").unwrap_or_default();
+    let score: Line = format!("Score {score}").unwrap_or_default();
     pen::centre(canvas, &score, 86, &FONT_6X10, WHITE);
-    draw_choices(canvas, "Button 1: again");
+    draw_choices(canvas, "Button 1 to restart");
 }
 
 fn draw_faces(canvas: &mut Canvas) {
-    pen::centre(canvas, "GRAPHICS DEMO", 5, &FONT_7X13_BOLD, YELLOW);
+    pen::centre(canvas, "GRAPHICS DEMO", 4, &FONT_9X15_BOLD, YELLOW);
     face::draw_bitmap(canvas, Point::new(9, 28), 3);
     face::draw_computed(canvas, Point::new(95, 52), 24, true);
     for (caption, x, y) in
@@ -65,10 +65,10 @@ fn draw_faces(canvas: &mut Canvas) {
     {
         pen::write(canvas, caption, Point::new(x, y), &FONT_6X10, WHITE);
     }
-    pen::centre(canvas, "Any button: back", 114, &FONT_6X10, GREY);
+    pen::centre(canvas, "Any button goes back", 114, &FONT_6X10, GREY);
 }
 
 fn draw_choices(canvas: &mut Canvas, play: &str) {
     pen::centre(canvas, play, 102, &FONT_6X10, GREEN);
-    pen::centre(canvas, "Button 2: demo", 114, &FONT_6X10, GREY);
+    pen::centre(canvas, "Button 2 for a demo", 114, &FONT_6X10, GREY);
 }

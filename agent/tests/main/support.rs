@@ -1,0 +1,141 @@
+//! Cartridges to test with, and an observer that keeps everything.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use solderless_agent::{Native, Program};
+use solderless_bench::{Bench, Observer, Screen};
+use solderless_scenario::{Scenario, Value, file};
+use solderless_wire::CYCLES_PER_MILLI;
+
+pub static CUBES: LazyLock<Program> = LazyLock::new(|| program("cubes"));
+pub static TRIALS: LazyLock<Program> = LazyLock::new(|| program("trials"));
+
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub fn cartridge_path(app: &str) -> PathBuf {
+    in_checkout(&format!("target/cartridges/{app}.wasm"))
+}
+
+fn program(app: &str) -> Program {
+    let wasm =
+        fs::read(cartridge_path(app)).expect("`cargo xtask test unit` builds the cartridges");
+    Program::compile(&wasm).unwrap()
+}
+
+pub fn shipped_scenario(name: &str) -> Scenario {
+    let bytes = fs::read(in_checkout(&format!("static/scenarios/{name}.toml"))).unwrap();
+    file::read(&bytes, |_| Ok(CUBES.insert().unwrap().manifest().clone())).unwrap()
+}
+
+pub fn trial_scenario(trial: &str, duration_ms: u32) -> Scenario {
+    let params = vec![("trial".into(), Value::Choice(trial.into()))];
+    Scenario { params, ..Scenario::new("trials", duration_ms) }
+}
+
+/// Times are in milliseconds.
+#[derive(Default)]
+pub struct Tape {
+    pub log: Vec<(f64, String)>,
+    pub frames: Vec<(f64, Screen)>,
+    pub samples: Vec<i16>,
+}
+
+pub fn in_ms(cycles: u64) -> f64 {
+    cycles as f64 / CYCLES_PER_MILLI as f64
+}
+
+impl Observer for Tape {
+    fn samples(&mut self, samples: &[i16]) {
+        self.samples.extend(samples);
+    }
+
+    fn frame(&mut self, cycles: u64, screen: &Screen) {
+        self.frames.push((in_ms(cycles), screen.clone()));
+    }
+
+    fn log(&mut self, cycles: u64, line: &str) {
+        self.log.push((in_ms(cycles), line.into()));
+    }
+}
+
+impl Tape {
+    /// Each line of the log behind its whole millisecond.
+    pub fn lines(&self) -> Vec<String> {
+        self.log.iter().map(|(at_ms, line)| format!("{} {line}", at_ms.floor())).collect()
+    }
+
+    pub fn time_of(&self, line: &str) -> f64 {
+        self.log.iter().find(|(_, text)| text == line).expect(line).0
+    }
+
+    /// The pitch of the square wave between two moments.
+    pub fn pitch(&self, from_ms: f64, to_ms: f64) -> f64 {
+        let samples = &self.samples[(from_ms * 48.0) as usize..(to_ms * 48.0) as usize];
+        let rises: Vec<_> =
+            (1..samples.len()).filter(|&at| samples[at - 1] < 0 && samples[at] >= 0).collect();
+        48_000.0 * (rises.len() - 1) as f64 / (rises[rises.len() - 1] - rises[0]) as f64
+    }
+}
+
+pub fn play(program: &Program, scenario: Scenario) -> (Bench<Native>, Tape) {
+    let mut tape = Tape::default();
+    let mut bench = Bench::new(program.insert().unwrap(), scenario, &mut tape).unwrap();
+    bench.run_to_end(&mut tape);
+    (bench, tape)
+}
+
+pub fn trial(name: &str, duration_ms: u32) -> (Bench<Native>, Tape) {
+    play(&TRIALS, trial_scenario(name, duration_ms))
+}
+
+pub fn watch(bench: &Bench<Native>, name: &str) -> String {
+    bench.watches().into_iter().find(|(watch, _)| watch == name).expect(name).1.to_string()
+}
+
+/// Writes a file for a test, and returns its path.
+pub fn scratch(name: &str, contents: impl AsRef<[u8]>) -> String {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&path, contents).unwrap();
+    path.to_str().unwrap().into()
+}
+
+pub struct Finished {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).expect(&self.stderr)
+    }
+
+    #[track_caller]
+    pub fn assert_refused(&self, cause: &str) {
+        assert!(self.stderr.contains(cause), "wanted {cause:?} in {:?}", self.stderr);
+        assert_eq!((self.code, self.stdout.as_str()), (2, ""));
+    }
+}
+
+pub fn command() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_solderless"));
+    command.current_dir(in_checkout("")).env_remove("SOLDERLESS_PUBLIC_URL");
+    command
+}
+
+pub fn solderless(arguments: &[&str]) -> Finished {
+    let output = command().args(arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Finished {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
