@@ -155,7 +155,7 @@ test("every screen fits, scales the display by whole pixels, and passes axe", as
       assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), screen.viewport.width);
       const scale = ((await page.locator("canvas").first().boundingBox()).width * (screen.deviceScaleFactor ?? 1)) / 128;
-      assert(scale >= 3 && Math.abs(scale - Math.round(scale)) < 0.001, `the display is scaled by ${scale}`);
+      assert(scale > 2 && Math.abs(scale - Math.round(scale)) < 0.001, `the display is scaled by ${scale}`);
     };
     await page.getByRole("heading", { name: "Cube Game" }).waitFor();
     await check();

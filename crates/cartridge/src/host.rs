@@ -58,6 +58,6 @@ pub fn next_command() -> Command {
     pause();
     with_mailbox(|mailbox| {
         mailbox.arrived = 0;
-        postcard::from_bytes(&mailbox.inbox).ok().expect("the host sent an unknown command")
+        postcard::from_bytes(&mailbox.inbox).expect("the host sent an unknown command")
     })
 }

@@ -195,7 +195,7 @@ impl LaunchpadPort for Mock {
             let display = &mut *DISPLAY.borrow_mut();
             display.panel();
             display.transfer.clear();
-            display.transfer.extend_from_slice(bytes).ok().expect("an SPI transfer is too long");
+            display.transfer.extend_from_slice(bytes).expect("an SPI transfer is too long");
             (display.started, display.delivered) = (cpu::now(), 0);
         });
     }

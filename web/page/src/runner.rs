@@ -58,7 +58,8 @@ struct Connection {
     speaker: Option<AudioWorkletNode>,
     /// `None` until the run has started: a slow download is not a stuck worker.
     silent_ticks: Option<u32>,
-    _listeners: (Closure<dyn Fn(MessageEvent)>, Closure<dyn Fn()>),
+    _on_message: Closure<dyn Fn(MessageEvent)>,
+    _on_error: Closure<dyn Fn()>,
     _watchdog: Interval,
 }
 
@@ -111,7 +112,8 @@ impl Runner {
             plan: Some(plan),
             speaker: None,
             silent_ticks: None,
-            _listeners: (on_message, on_error),
+            _on_message: on_message,
+            _on_error: on_error,
             _watchdog: Interval::new(HEARTBEAT_MS, move || self.check_pulse()),
         }));
     }

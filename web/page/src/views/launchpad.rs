@@ -65,7 +65,7 @@ fn Switch(
             }
         >
             <span class="cap" aria-hidden="true">{print}</span>
-            <kbd aria-hidden="true">{key}</kbd>
+            <kbd aria-hidden="true" data-key=key></kbd>
         </button>
     }
 }
