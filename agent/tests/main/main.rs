@@ -5,4 +5,5 @@ mod cubes;
 mod foreign;
 mod rtos;
 mod simulator;
+#[path = "../support/mod.rs"]
 mod support;

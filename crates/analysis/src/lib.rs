@@ -28,12 +28,11 @@ impl Analysis {
     pub fn follow(&mut self, cycles: u64, event: Event) {
         let was_in_cycle = std::mem::take(&mut self.in_cycle);
         match event {
-            Event::Named { object, name, index, .. }
-                if usize::from(object.0) == self.objects.len() =>
-            {
-                let name = shortened(name);
-                self.objects
-                    .push(index.map_or_else(|| name.into(), |index| format!("{name} {index}")));
+            Event::Named { object, name, index, .. } => {
+                let (place, name) = (usize::from(object.0), shortened(name));
+                self.objects.resize(self.objects.len().max(place + 1), "?".into());
+                self.objects[place] =
+                    index.map_or_else(|| name.into(), |index| format!("{name} {index}"));
             }
             Event::Deadlocked { task, wants, held_by }
                 if was_in_cycle || self.deadlock.is_none() =>

@@ -16,6 +16,9 @@ pub trait Observer {
     /// The display shows a new picture.
     fn frame(&mut self, cycles: u64, screen: &Screen) {}
 
+    /// The buzzer's period is now this many cycles, or 0 for silence.
+    fn tone(&mut self, cycles: u64, period: u32) {}
+
     /// The app logs a line.
     fn log(&mut self, cycles: u64, line: &str) {}
 
@@ -80,6 +83,7 @@ impl Outputs {
             Record::Buzzer { period } => {
                 self.sound_until(cycles, observer);
                 self.buzzer.drive(period);
+                observer.tone(cycles, period);
             }
             Record::Watch { index, value } => {
                 *self.watches.get_mut(usize::from(index)).ok_or(Trap::Garbled)? = value;

@@ -9,6 +9,7 @@ pub mod launchpad;
 mod log;
 mod param;
 pub mod port;
+mod watches;
 
 pub use app::{App, Start};
 pub use canvas::Canvas;

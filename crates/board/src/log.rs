@@ -1,6 +1,9 @@
-//! The app's log.
+//! The app's log, and text in buffers of a fixed size.
 
-use core::fmt::{self, Write};
+use core::{
+    fmt::{self, Write},
+    panic::PanicInfo,
+};
 
 use heapless::String;
 
@@ -17,6 +20,20 @@ macro_rules! log {
 /// What `log!` calls.
 pub fn write(arguments: fmt::Arguments) {
     SYSTEM.log(&clipped::<120>(arguments));
+}
+
+/// A panic, worded to follow a task's name.
+pub struct Panicked<'a>(pub &'a PanicInfo<'a>);
+
+impl fmt::Display for Panicked<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.0.location() {
+            Some(at) => {
+                write!(formatter, "panicked at {}:{}: {}", at.file(), at.line(), self.0.message())
+            }
+            None => write!(formatter, "panicked: {}", self.0.message()),
+        }
+    }
 }
 
 /// Formats as much as fits in `N` bytes.

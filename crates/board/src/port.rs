@@ -2,17 +2,25 @@
 
 use core::task::{Context, Poll};
 
+use embassy_time::Duration;
 use solderless_wire::Button;
 
 use crate::launchpad::{Axis, OutputLine};
-pub use crate::log::clipped;
+pub use crate::{
+    launchpad::last_words::show_last_words,
+    log::{Panicked, clipped},
+    watches::WatchTracker,
+};
+
+/// How long after its clock starts a board reaches time zero. By then any display has started up.
+pub const START_UP: Duration = Duration::from_millis(700);
 
 /// What every board has.
 pub trait System: Sync {
     /// Reports a line of the log, without waiting.
     fn log(&self, line: &str);
 
-    /// Makes this moment time zero. It is called once, while no task sleeps.
+    /// Time zero has come. This is called once, at [`START_UP`], while no task sleeps.
     fn start_clock(&self);
 }
 

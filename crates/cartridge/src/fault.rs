@@ -2,7 +2,7 @@
 
 use core::{fmt, panic::PanicInfo};
 
-use solderless_board::port::clipped;
+use solderless_board::port::{Panicked, clipped};
 use solderless_wire::{Record, abi::ENDLESS_LOOP_SECONDS};
 
 use crate::host;
@@ -14,12 +14,7 @@ fn stop(reason: fmt::Arguments) -> ! {
 
 #[panic_handler]
 fn on_panic(panic: &PanicInfo) -> ! {
-    match panic.location() {
-        Some(at) => {
-            stop(format_args!("panicked at {}:{}: {}", at.file(), at.line(), panic.message()))
-        }
-        None => stop(format_args!("panicked: {}", panic.message())),
-    }
+    stop(format_args!("{}", Panicked(panic)))
 }
 
 /// The rewriter makes every loop call this once the meter has run on for too long.

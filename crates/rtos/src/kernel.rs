@@ -28,6 +28,8 @@ pub(crate) struct Kernel {
     running: Cell<Option<TaskId>>,
     pub tickets: Cell<u32>,
     pub objects: Cell<u16>,
+    /// Counts the listeners that the trace has had. Each must be told the objects' names.
+    pub listener: Cell<u8>,
 }
 
 static KERNEL: Mutex<Kernel> = Mutex::new(Kernel {
@@ -46,6 +48,7 @@ static KERNEL: Mutex<Kernel> = Mutex::new(Kernel {
     running: Cell::new(None),
     tickets: Cell::new(0),
     objects: Cell::new(0),
+    listener: Cell::new(0),
 });
 
 /// The kernel, with the proof that interrupts are off.
@@ -114,6 +117,18 @@ impl<'cs> Locked<'cs> {
 /// The name of the task or timer interrupt that has the processor, for a panic handler.
 pub fn running_task_name() -> Option<&'static str> {
     with(|kernel| kernel.slot(kernel.state().running.get()?).name.get())
+}
+
+/// Lets a listener join the trace late: announces the living tasks now, and objects at their next use.
+pub fn retell() {
+    with(|kernel| {
+        kernel.state().listener.update(|listener| listener.wrapping_add(1));
+        for (task, slot) in (0..).map(TaskId).zip(&kernel.state().slots) {
+            if let Some(name) = slot.name.get() {
+                kernel.trace(Event::Spawned { task, name, priority: slot.priority.get() });
+            }
+        }
+    });
 }
 
 /// A set of tasks, in one word.

@@ -11,7 +11,8 @@ pub(crate) struct Label {
     pub name: &'static str,
     pub index: Option<u8>,
     kind: ObjectKind,
-    id: Mutex<Cell<Option<ObjectId>>>,
+    /// With the last listener that was told its name.
+    id: Mutex<Cell<Option<(ObjectId, u8)>>>,
 }
 
 impl Label {
@@ -20,16 +21,17 @@ impl Label {
     }
 
     /// The object's id. The first use announces its name, so later events can be short.
-    pub fn id(&self, kernel: Locked) -> ObjectId {
-        let id = self.id.borrow(kernel.0);
-        id.get().unwrap_or_else(|| {
-            let object = ObjectId(kernel.state().objects.get());
-            kernel.state().objects.set(object.0 + 1);
-            id.set(Some(object));
-            let Self { name, index, kind, .. } = *self;
-            kernel.trace(Event::Named { object, kind, name, index });
-            object
-        })
+    fn id(&self, kernel: Locked) -> ObjectId {
+        let (known, state) = (self.id.borrow(kernel.0), kernel.state());
+        let object = match known.get() {
+            Some((object, listener)) if listener == state.listener.get() => return object,
+            Some((object, _)) => object,
+            None => ObjectId(state.objects.replace(state.objects.get() + 1)),
+        };
+        known.set(Some((object, state.listener.get())));
+        let Self { name, index, kind, .. } = *self;
+        kernel.trace(Event::Named { object, kind, name, index });
+        object
     }
 
     pub fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {

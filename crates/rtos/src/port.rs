@@ -6,7 +6,7 @@ use embassy_executor::SendSpawner;
 use solderless_wire::Event;
 
 pub use crate::interrupt::{TIMERS, on_timer};
-pub use crate::kernel::running_task_name;
+pub use crate::kernel::{retell, running_task_name};
 
 /// A processor, real or simulated.
 pub trait Port: Sync {

@@ -3,6 +3,7 @@
 
 mod display;
 mod faults;
+mod kernels;
 mod locks;
 mod races;
 mod scheduling;
@@ -32,6 +33,8 @@ enum Trial {
     InterruptOverload,
     Pool,
     Computation,
+    Kernels,
+    Chatter,
     LostUpdate,
     GuardedUpdate,
     InterruptSignals,
@@ -61,6 +64,8 @@ fn start(board: Launchpad) {
         Trial::InterruptOverload => scheduling::interrupt_overload(),
         Trial::Pool => scheduling::pool(),
         Trial::Computation => scheduling::computation(),
+        Trial::Kernels => kernels::start(),
+        Trial::Chatter => launch(scheduling::chatterbox()),
         Trial::LostUpdate => races::shared_counter(false),
         Trial::GuardedUpdate => races::shared_counter(true),
         Trial::InterruptSignals => races::interrupt_signals(),

@@ -133,3 +133,14 @@ async fn computer() {
 pub fn computation() {
     launch(computer());
 }
+
+/// Logs far more than a serial line can carry.
+#[task(priority = 1)]
+pub async fn chatterbox() {
+    let mut period = Periodic::every(ms(1));
+    for line in 1..=200 {
+        period.next().await;
+        log!("line {line} of a log that never pauses for breath");
+        COUNT.store(line);
+    }
+}

@@ -40,3 +40,8 @@ pub const METER_UNITS_PER_INSTRUCTION: u32 = 4;
 pub const CYCLES_PER_100_INSTRUCTIONS: u32 = 150;
 /// A task that computes for this long without an `.await` is in an endless loop.
 pub const ENDLESS_LOOP_SECONDS: u32 = 2;
+
+/// The empty function that firmware calls whenever a task is spawned, starts or stops.
+pub const TASK_SWITCH_SYMBOL: &str = "solderless_task_switch";
+/// In place of a task's id there: the running task stops.
+pub const TASK_STOPS: u32 = 255;

@@ -5,13 +5,18 @@
 #![no_std]
 
 pub mod abi;
+pub mod image;
 mod input;
 mod record;
+pub mod serial;
 mod trace;
 
 pub use input::{Action, BoardKind, Button, Command, STICK_FULL};
 pub use record::{Declaration, Record, Rows};
 pub use trace::{Event, ObjectId, ObjectKind, TaskId};
+
+/// Guards serial frames and settings. Its table takes 1 KiB of flash.
+static CHECKSUM: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
 
 /// The processor clock. Simulated time is counted in its cycles.
 pub const CPU_HZ: u64 = 80_000_000;

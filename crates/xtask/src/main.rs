@@ -1,7 +1,9 @@
 //! `cargo xtask`: builds, serves, tests and measures the project.
 
+mod apps;
 mod bench;
 mod cartridges;
+mod firmware;
 mod site;
 mod test;
 mod tools;
@@ -33,8 +35,10 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Build the site into dist/, and the command into target/release/
+    /// Build the site and the firmware into dist/, and the command into target/release/
     Dist,
+    /// Build every app's firmware into target/firmware/
+    Firmware,
     /// Build every app's cartridge into target/cartridges/
     Cartridges {
         /// Also put the shipped ones, with their index, into the site in this folder
@@ -63,6 +67,7 @@ fn run() -> Result<()> {
         Command::Test { part } => test::run(&shell, part),
         Command::Bench { json } => bench::run(&shell, json),
         Command::Dist => site::dist(&shell),
+        Command::Firmware => firmware::build(&shell),
         Command::Cartridges { site } => {
             cartridges::build(&shell)?;
             site.map_or(Ok(()), |site| site::stage_cartridges(&shell, &site))

@@ -13,7 +13,10 @@ use serde_json::json;
 use xshell::{Cmd, Shell, cmd};
 use xxhash_rust::xxh64::xxh64;
 
-use crate::{cartridges, root, tools};
+use crate::{
+    apps::{self, App},
+    cartridges, firmware, root, tools,
+};
 
 const DEFAULT_PORT: u16 = 8080;
 
@@ -25,8 +28,9 @@ pub fn agent() -> PathBuf {
 fn trunk(shell: &Shell) -> Result<Cmd<'_>> {
     tools::add_web_tools(shell)?;
     // Leptos makes less code when it does not keep every view's type.
-    let flags =
-        [tools::anonymous_paths()?, vec!["--cfg=erase_components".into()]].concat().join("\x1f");
+    let flags = [tools::anonymous_paths(root())?, vec!["--cfg=erase_components".into()]]
+        .concat()
+        .join("\x1f");
     Ok(shell
         .cmd(tools::find(shell, "trunk")?)
         .arg("--skip-version-check")
@@ -57,7 +61,8 @@ pub fn serve(shell: &Shell, port: Option<u16>) -> Result<()> {
 }
 
 pub fn dist(shell: &Shell) -> Result<()> {
-    trunk(shell)?.arg("build").run()?;
+    tools::run_aside(trunk(shell)?.arg("build"))?;
+    firmware::build(shell)?;
 
     // The command carries its cartridges as machine code, which only the command itself can make.
     let build_agent =
@@ -75,11 +80,11 @@ pub fn dist(shell: &Shell) -> Result<()> {
 /// Puts the shipped cartridges into a site, with the index that lists them.
 pub fn stage_cartridges(shell: &Shell, site: &Path) -> Result<()> {
     let mut apps = Vec::new();
-    for name in cartridges::shipped_apps(shell)? {
+    for App { name, folder, .. } in apps::shipped(shell)? {
         let wasm = shell.read_binary_file(cartridges::path(&name))?;
         let cartridge = format!("cartridges/{name}-{:016x}.wasm", xxh64(&wasm, 0));
         shell.write_file(site.join(&cartridge), wasm)?;
-        let demo = shell.read_file(format!("crates/apps/{name}/demo.link")).ok();
+        let demo = shell.read_file(format!("{folder}/demo.link")).ok();
         apps.push(
             json!({ "name": name, "cartridge": cartridge, "demo": demo.as_deref().map(str::trim) }),
         );

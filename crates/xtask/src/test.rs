@@ -5,7 +5,8 @@ use clap::ValueEnum;
 use xshell::{Shell, cmd};
 
 use crate::{
-    cartridges, site,
+    apps::{self, App},
+    firmware, site,
     tools::{self, THUMB, WASM},
 };
 
@@ -20,6 +21,8 @@ pub enum Part {
     Unit,
     /// The page, in Chromium
     Web,
+    /// The firmware, in Renode
+    Firmware,
 }
 
 pub fn run(shell: &Shell, only: Option<Part>) -> Result<()> {
@@ -29,7 +32,7 @@ pub fn run(shell: &Shell, only: Option<Part>) -> Result<()> {
     if wanted(Part::Lint) {
         lint(shell)?;
     }
-    if wanted(Part::Unit) || wanted(Part::Web) {
+    if only != Some(Part::Lint) {
         site::dist(shell)?;
     }
     if wanted(Part::Unit) {
@@ -37,6 +40,9 @@ pub fn run(shell: &Shell, only: Option<Part>) -> Result<()> {
     }
     if wanted(Part::Web) {
         web(shell)?;
+    }
+    if wanted(Part::Firmware) {
+        firmware(shell)?;
     }
     Ok(())
 }
@@ -50,9 +56,7 @@ fn lint(shell: &Shell) -> Result<()> {
     tools::add_target(shell, THUMB)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
 
-    let mut apps: Vec<_> =
-        cartridges::shipped_apps(shell)?.iter().map(|app| format!("solderless-{app}")).collect();
-    apps.push("solderless-trials".into());
+    let apps: Vec<_> = apps::all(shell)?.iter().map(App::package).collect();
     let (apps, web, not_web) =
         (&each("--package", &apps), each("--package", &WEB), each("--exclude", &WEB));
     let deny = ["--", "--deny", "warnings"];
@@ -73,6 +77,10 @@ fn lint(shell: &Shell) -> Result<()> {
     .env("RUSTDOCFLAGS", "--deny warnings")
     .run()?;
 
+    let firmware = ["--manifest-path", "firmware/Cargo.toml"];
+    cmd!(shell, "cargo fmt {firmware...} --all --check").run()?;
+    cmd!(shell, "cargo clippy --locked {firmware...} --target {THUMB} {deny...}").run()?;
+
     let npm = tools::add_node_packages(shell)?;
     let _inside = shell.push_dir("web");
     Ok(cmd!(shell, "{npm} run lint").run()?)
@@ -90,4 +98,11 @@ fn web(shell: &Shell) -> Result<()> {
     tools::add_chromium(shell)?;
     let _inside = shell.push_dir("web");
     Ok(cmd!(shell, "{npm} test").run()?)
+}
+
+fn firmware(shell: &Shell) -> Result<()> {
+    tools::add_renode(shell)?;
+    firmware::build_mutants(shell)?;
+    Ok(cmd!(shell, "cargo test --locked --release --package solderless-agent --test firmware")
+        .run()?)
 }

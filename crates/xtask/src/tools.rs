@@ -1,12 +1,13 @@
 //! Installs what the build needs. Pinned tools go in a per-user cache, which all clones share.
 
 use std::{
-    env,
+    env, io,
     path::{Path, PathBuf},
+    process,
 };
 
-use anyhow::{Context, Result, bail};
-use xshell::{Shell, cmd};
+use anyhow::{Context, Result, bail, ensure};
+use xshell::{Cmd, Shell, cmd};
 
 use crate::root;
 
@@ -14,6 +15,7 @@ pub const WASM: &str = "wasm32-unknown-unknown";
 pub const THUMB: &str = "thumbv7em-none-eabihf";
 
 const TRUNK: &str = "0.21.14";
+const RENODE: &str = "1.16.1";
 /// As in `Trunk.toml`.
 const BINARYEN: &str = "121";
 /// As in `Cargo.toml`.
@@ -28,8 +30,17 @@ pub fn add_target(shell: &Shell, target: &str) -> Result<()> {
     Ok(())
 }
 
+/// Runs a program with all of its output on stderr, which leaves stdout to our own results.
+pub fn run_aside(command: Cmd) -> Result<()> {
+    eprintln!("$ {command}");
+    let description = command.to_string();
+    let status = process::Command::from(command).stdout(io::stderr()).status()?;
+    ensure!(status.success(), "`{description}` failed");
+    Ok(())
+}
+
 /// Compiler flags that keep this computer's folders out of panic messages, and so out of the site.
-pub fn anonymous_paths() -> Result<Vec<String>> {
+pub fn anonymous_paths(checkout: &Path) -> Result<Vec<String>> {
     let cargo_home = env::var_os("CARGO_HOME").context("run this as `cargo xtask`")?;
     let registries = Path::new(&cargo_home)
         .join("registry")
@@ -38,7 +49,7 @@ pub fn anonymous_paths() -> Result<Vec<String>> {
         .into_iter()
         .flatten()
         .flatten();
-    let folders = registries.map(|registry| registry.path()).chain([root().to_owned()]);
+    let folders = registries.map(|registry| registry.path()).chain([checkout.to_owned()]);
     Ok(folders.map(|folder| format!("--remap-path-prefix={}=", folder.display())).collect())
 }
 
@@ -60,23 +71,35 @@ pub fn add_web_tools(shell: &Shell) -> Result<()> {
     )
 }
 
-fn from_conda_forge(shell: &Shell, package: &str, version: &str) -> Result<()> {
+/// Names Renode in the variable `RENODE`, unless the user has.
+pub fn add_renode(shell: &Shell) -> Result<()> {
+    if shell.var_os("RENODE").is_some() {
+        return Ok(());
+    }
+    let advice =
+        "install micromamba, or install Renode 1.16 yourself and set RENODE to its program";
+    let folder = from_conda_forge(shell, "renode-cli", RENODE).context(advice)?;
+    shell.set_var("RENODE", find(shell, "renode")?);
+    shell.set_var("DOTNET_ROOT", folder.join("lib").join("dotnet"));
+    shell.set_var("CONDA_PREFIX", folder);
+    Ok(())
+}
+
+fn from_conda_forge(shell: &Shell, package: &str, version: &str) -> Result<PathBuf> {
     install_once(shell, package, version, |folder| {
         let channel = ["--override-channels", "--channel", "conda-forge"];
-        cmd!(
+        run_aside(cmd!(
             shell,
             "micromamba create --quiet --yes --prefix {folder} {channel...} {package}={version}"
-        )
-        .run()
+        ))
     })
-    .map(drop)
 }
 
 fn from_crates_io(shell: &Shell, package: &str, version: &str, options: &[&str]) -> Result<()> {
     install_once(shell, package, version, |folder| {
         let install =
             cmd!(shell, "cargo install --locked --root {folder} {package}@{version} {options...}");
-        install.env_remove("CARGO_TARGET_DIR").run()
+        run_aside(install.env_remove("CARGO_TARGET_DIR"))
     })
     .map(drop)
 }
@@ -86,7 +109,7 @@ fn install_once(
     shell: &Shell,
     package: &str,
     version: &str,
-    install: impl FnOnce(&Path) -> xshell::Result<()>,
+    install: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
     let cache = dirs::cache_dir().context("this user has no cache folder")?;
     let folder = cache.join("solderless").join(format!("{package}-{version}"));
@@ -118,7 +141,7 @@ pub fn add_node_packages(shell: &Shell) -> Result<PathBuf> {
     if shell.read_file(receipt).ok().as_ref() != Some(&lock) {
         eprintln!("Installing the packages of web/package.json");
         let _inside = shell.push_dir("web");
-        cmd!(shell, "{npm} ci --no-audit --no-fund").run()?;
+        run_aside(cmd!(shell, "{npm} ci --no-audit --no-fund"))?;
         shell.write_file("node_modules/installed", lock)?;
     }
     Ok(npm)
@@ -143,10 +166,11 @@ fn from_system(shell: &Shell, names: &[&str], package: &str) -> Result<PathBuf> 
     }
     if find(shell, "apt-get").is_ok() && cmd!(shell, "id -u").quiet().read()? == "0" {
         eprintln!("Installing the Debian package {package}");
-        cmd!(shell, "apt-get update --quiet").run()?;
-        cmd!(shell, "apt-get install --quiet --yes {package}")
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .run()?;
+        run_aside(cmd!(shell, "apt-get update --quiet"))?;
+        run_aside(
+            cmd!(shell, "apt-get install --quiet --yes {package}")
+                .env("DEBIAN_FRONTEND", "noninteractive"),
+        )?;
     }
     match look() {
         Some(program) => Ok(program),

@@ -6,9 +6,8 @@ use embassy_time::Timer;
 use embedded_graphics::{prelude::*, primitives::Rectangle};
 use embedded_hal::digital::OutputPin;
 use embedded_hal_async::spi::SpiBus;
-use static_cell::ConstStaticCell;
 
-use super::{Output, Spi};
+use super::{Output, OutputLine, Spi};
 use crate::Canvas;
 
 const SOFTWARE_RESET: u8 = 0x01;
@@ -42,9 +41,6 @@ const SET_UP: &[&[u8]] = &[
 /// The controller's memory is larger than the glass, which starts here when upright.
 const GLASS_CORNER: Point = Point::new(2, 3);
 
-/// Eight full rows, in a sixteenth of the chip's RAM.
-const STRIP_PIXELS: usize = 1024;
-
 /// The wires to the display.
 pub struct LcdBus {
     /// Clock and data.
@@ -57,10 +53,21 @@ pub struct LcdBus {
     pub reset: Output,
 }
 
+impl LcdBus {
+    pub(super) fn wired() -> Self {
+        Self {
+            spi: Spi(()),
+            select: Output(OutputLine::LcdSelect),
+            data: Output(OutputLine::LcdData),
+            reset: Output(OutputLine::LcdReset),
+        }
+    }
+}
+
 /// The display. A whole picture would fill the RAM, so it is painted a strip at a time.
 pub struct Lcd {
     bus: LcdBus,
-    strip: &'static mut [[u8; 2]; STRIP_PIXELS],
+    strip: &'static mut [[u8; 2]],
 }
 
 impl Lcd {
@@ -81,10 +88,8 @@ impl Lcd {
         self.bus
     }
 
-    pub(super) async fn power_up(bus: LcdBus) -> Self {
-        static STRIP: ConstStaticCell<[[u8; 2]; STRIP_PIXELS]> =
-            ConstStaticCell::new([[0; 2]; STRIP_PIXELS]);
-        let mut lcd = Self { bus, strip: STRIP.take() };
+    pub(super) async fn power_up(bus: LcdBus, strip: &'static mut [[u8; 2]]) -> Self {
+        let mut lcd = Self { bus, strip };
         let Ok(()) = lcd.initialise().await;
         lcd
     }
@@ -125,7 +130,7 @@ impl Lcd {
         self.command(WRITE_PIXELS, &[]).await?;
 
         let Size { width, height } = area.size;
-        let rows_per_strip = STRIP_PIXELS as u32 / width;
+        let rows_per_strip = self.strip.len() as u32 / width;
         for done in (0..height).step_by(rows_per_strip as usize) {
             let size = Size::new(width, rows_per_strip.min(height - done));
             let pixels = &mut self.strip[..(size.width * size.height) as usize];

@@ -1,16 +1,18 @@
 //! The EK-TM4C123GXL LaunchPad with the BOOSTXL-EDUMKII booster pack.
 
 mod controls;
+pub(crate) mod last_words;
 mod lcd;
 mod raw;
 
 pub use controls::{Button, Buzzer, Deflection, Joystick, Led};
 pub use lcd::{Lcd, LcdBus};
 pub use raw::{Adc, Axis, Input, Output, OutputLine, Spi};
-use solderless_rtos::{HIGHEST_PRIORITY, task};
+use solderless_rtos::{HIGHEST_PRIORITY, Instant, sleep_until, task};
 use solderless_wire::Button as Switch;
+use static_cell::ConstStaticCell;
 
-use crate::port::SYSTEM;
+use crate::port::{START_UP, SYSTEM};
 
 /// The board's parts, ready to use. Hand each one to the task that needs it.
 #[non_exhaustive]
@@ -50,15 +52,11 @@ pub mod figures {
 /// At the top priority, so that no task runs until `app` has spawned them all.
 #[task(priority = HIGHEST_PRIORITY)]
 pub(crate) async fn start(seed: u64, app: fn(Launchpad)) {
-    let bus = LcdBus {
-        spi: Spi(()),
-        select: Output(OutputLine::LcdSelect),
-        data: Output(OutputLine::LcdData),
-        reset: Output(OutputLine::LcdReset),
-    };
+    /// Eight full rows, in a sixteenth of the chip's RAM.
+    static STRIP: ConstStaticCell<[[u8; 2]; 1024]> = ConstStaticCell::new([[0; 2]; 1024]);
     let board = Launchpad {
         seed,
-        lcd: Lcd::power_up(bus).await,
+        lcd: Lcd::power_up(LcdBus::wired(), STRIP.take()).await,
         joystick: Joystick::centred(Adc(())),
         stick_button: Button(Input(Switch::Stick)),
         button1: Button(Input(Switch::Button1)),
@@ -68,6 +66,7 @@ pub(crate) async fn start(seed: u64, app: fn(Launchpad)) {
         green: Led(Output(OutputLine::Green)),
         blue: Led(Output(OutputLine::Blue)),
     };
+    sleep_until(Instant::MIN + START_UP).await;
     SYSTEM.start_clock();
     app(board);
 }

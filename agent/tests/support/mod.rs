@@ -1,4 +1,5 @@
 //! Cartridges to test with, and an observer that keeps everything.
+#![allow(dead_code, reason = "each test binary uses a part")]
 
 use std::{
     fs,
@@ -45,6 +46,8 @@ pub struct Tape {
     pub log: Vec<(f64, String)>,
     pub frames: Vec<(f64, Screen)>,
     pub samples: Vec<i16>,
+    /// The buzzer's periods, in cycles.
+    pub tones: Vec<(f64, u32)>,
 }
 
 pub fn in_ms(cycles: u64) -> f64 {
@@ -58,6 +61,10 @@ impl Observer for Tape {
 
     fn frame(&mut self, cycles: u64, screen: &Screen) {
         self.frames.push((in_ms(cycles), screen.clone()));
+    }
+
+    fn tone(&mut self, cycles: u64, period: u32) {
+        self.tones.push((in_ms(cycles), period));
     }
 
     fn log(&mut self, cycles: u64, line: &str) {

@@ -1,0 +1,9 @@
+//! The firmware, in Renode, against the cartridge of the same app.
+
+mod board;
+mod faults;
+mod link;
+mod meter;
+mod parity;
+#[path = "../support/mod.rs"]
+mod support;

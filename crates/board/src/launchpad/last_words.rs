@@ -1,0 +1,39 @@
+//! Shows why the firmware has stopped.
+
+use embedded_graphics::{
+    mono_font::{MonoTextStyle, ascii::FONT_6X10},
+    pixelcolor::Rgb565,
+    prelude::*,
+    text::{Baseline, Text},
+};
+
+use super::{Lcd, LcdBus};
+
+const COLUMNS: usize = 21;
+
+/// Restarts the display, whatever it was in the middle of, and writes `text` on red.
+///
+/// It is for a back end's panic handler, once no task can run again. `strip` holds a row or more.
+pub async fn show_last_words(text: &str, strip: &'static mut [[u8; 2]]) {
+    let style = MonoTextStyle::new(&FONT_6X10, Rgb565::WHITE);
+    let mut lcd = Lcd::power_up(LcdBus::wired(), strip).await;
+    lcd.paint(Lcd::AREA, |canvas| {
+        canvas.fill(Lcd::AREA, Rgb565::new(16, 0, 0));
+        for (line, top) in wrapped(text).zip((4..128).step_by(10)) {
+            canvas.draw(&Text::with_baseline(line, Point::new(1, top), style, Baseline::Top));
+        }
+    })
+    .await;
+}
+
+/// Breaks lines at spaces where it can.
+fn wrapped(mut rest: &str) -> impl Iterator<Item = &str> {
+    core::iter::from_fn(move || {
+        let fits = rest.floor_char_boundary(COLUMNS);
+        let space = rest.bytes().take(fits + 1).rposition(|byte| byte == b' ');
+        let (line, after) =
+            rest.split_at_checked(space.filter(|_| fits < rest.len()).unwrap_or(fits))?;
+        rest = after.trim_ascii_start();
+        (!line.is_empty() || !rest.is_empty()).then_some(line)
+    })
+}

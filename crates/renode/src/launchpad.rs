@@ -1,0 +1,95 @@
+//! How the booster pack is wired to the chip. This is written from the board's schematic facts, apart
+//! from the firmware's own table of pins, so that each checks the other.
+
+use anyhow::{Result, anyhow, ensure};
+use solderless_bench::Screen;
+use solderless_devices::{St7735, launchpad_stick_code};
+use solderless_wire::{Action, BoardKind, Button};
+
+use crate::{MS, observations::Observation};
+
+pub const PLATFORM: &str = include_str!("../../../firmware/renode/launchpad/platform.repl");
+pub const MODELS: [&str; 4] = [
+    include_str!("../../../firmware/renode/common/Chip.cs"),
+    include_str!("../../../firmware/renode/launchpad/Tm4c123.cs"),
+    include_str!("../../../firmware/renode/launchpad/Timers.cs"),
+    include_str!("../../../firmware/renode/launchpad/Serial.cs"),
+];
+
+pub const BUZZER: &str = "PF2";
+/// Red, green and blue.
+pub const LEDS: [&str; 3] = ["PF3", "PB3", "PC4"];
+
+pub fn at_rest() -> Vec<String> {
+    stimuli(Action::Stick { x: 0, y: 0 })
+}
+
+pub fn stimuli(action: Action) -> Vec<String> {
+    let pin = |button| match button {
+        Button::Button1 => "PD6",
+        Button::Button2 => "PD7",
+        Button::Stick => "PE4",
+    };
+    match action {
+        Action::Press(button) => vec![format!("pin {} 0", pin(button))],
+        Action::Release(button) => vec![format!("pin {} 1", pin(button))],
+        Action::Stick { x, y } => [("PB5", x), ("PD3", y)]
+            .map(|(pin, axis)| format!("voltage {pin} {}", launchpad_stick_code(axis)))
+            .into(),
+    }
+}
+
+/// The display on the far side of the chip's pins.
+pub struct Display {
+    panel: Box<St7735>,
+    /// Whether the select, data and reset pins are driven.
+    driven: [bool; 3],
+    screen: Screen,
+}
+
+impl Display {
+    pub fn new() -> Self {
+        Self { panel: Box::default(), driven: [false; 3], screen: Screen::of(BoardKind::Launchpad) }
+    }
+
+    /// `at` is the time since reset.
+    pub fn observe(&mut self, at: i64, observation: &Observation) -> Result<()> {
+        const PINS: [&str; 3] = ["PA4", "PF4", "PF0"];
+        let micros = at as u64 / 1000;
+        match observation {
+            Observation::Pin(pin, level)
+                if let Some(index) = PINS.iter().position(|wired| wired == pin) =>
+            {
+                self.driven[index] = level.is_some();
+                match (index, *level) {
+                    (0, Some(high)) => self.panel.set_select_pin(high),
+                    (1, Some(high)) => self.panel.set_data_pin(high),
+                    (_, Some(high)) => self.panel.set_reset_pin(high, micros),
+                    (_, None) => {}
+                }
+            }
+            &Observation::Spi(byte, duration) => {
+                let floating = PINS.iter().zip(self.driven).find(|(_, is_driven)| !is_driven);
+                let misuse = |what: String| anyhow!("{} ms after reset: {what}", at / MS);
+                if let Some((pin, _)) = floating {
+                    return Err(misuse(format!(
+                        "the display gets bytes while {pin} is not driven"
+                    )));
+                }
+                ensure!(
+                    8_000 * MS / duration <= St7735::MAX_SPI_HZ as i64,
+                    misuse("the SPI clock is too fast".into())
+                );
+                self.panel.receive(&[byte], micros).map_err(|error| misuse(error.to_string()))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// What the glass would show if it were refreshed now.
+    pub fn look(&mut self) -> &Screen {
+        self.panel.refresh().map(|rows| self.screen.update(rows));
+        &self.screen
+    }
+}

@@ -1,0 +1,64 @@
+//! What the chip's model writes down: a line for each thing that can be seen from outside.
+
+use anyhow::{Context, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Observation {
+    /// An output's level, or `None` when it stops being driven.
+    Pin(String, Option<bool>),
+    /// A pin's square wave has this period, or 0 for none.
+    Wave(String, i64),
+    /// A byte has crossed the SPI bus, and took this long.
+    Spi(u8, i64),
+    /// A byte starts on the serial line, and takes this long.
+    Uart(u8, i64),
+    /// The firmware switches tasks, after this many instructions.
+    Task {
+        instructions: u64,
+        task: u32,
+        name: Option<String>,
+    },
+    Instructions(u64),
+    Memory(Vec<u8>),
+    Violation(String),
+}
+
+/// The observations in order of time, which is in nanoseconds after reset.
+pub fn parse(text: &str) -> Result<Vec<(i64, Observation)>> {
+    let mut observations = Vec::new();
+    for line in text.lines() {
+        parse_line(line, &mut observations).with_context(|| format!("the model wrote {line:?}"))?;
+    }
+    observations.sort_by_key(|(at, _)| *at);
+    Ok(observations)
+}
+
+fn parse_line(line: &str, observations: &mut Vec<(i64, Observation)>) -> Option<()> {
+    let (at, rest) = line.split_once(' ')?;
+    let (at, words): (i64, Vec<_>) = (at.parse().ok()?, rest.split(' ').collect());
+    let observation = match words[..] {
+        ["pin", pin, level] => Observation::Pin(pin.into(), (level != "z").then_some(level == "1")),
+        ["wave", pin, period] => Observation::Wave(pin.into(), period.parse().ok()?),
+        ["uart", duration, byte] => Observation::Uart(byte.parse().ok()?, duration.parse().ok()?),
+        ["spi", duration, bytes] => {
+            let duration = duration.parse().ok()?;
+            let bytes = (1..).zip(hex::decode(bytes).ok()?);
+            observations
+                .extend(bytes.map(|(count, byte)| {
+                    (at + count * duration, Observation::Spi(byte, duration))
+                }));
+            return Some(());
+        }
+        ["task", instructions, task, ref name @ ..] => Observation::Task {
+            instructions: instructions.parse().ok()?,
+            task: task.parse().ok()?,
+            name: (!name.is_empty()).then(|| name.join(" ")),
+        },
+        ["instructions", count] => Observation::Instructions(count.parse().ok()?),
+        ["memory", bytes] => Observation::Memory(hex::decode(bytes).ok()?),
+        ["violation", ref what @ ..] => Observation::Violation(what.join(" ")),
+        _ => return None,
+    };
+    observations.push((at, observation));
+    Some(())
+}

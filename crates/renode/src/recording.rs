@@ -1,0 +1,172 @@
+//! What a run looked like from outside the chip. Times are nanoseconds after the app's time zero.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use solderless_bench::Screen;
+use solderless_wire::{
+    CYCLES_PER_MICRO,
+    abi::TASK_STOPS,
+    serial::{BAUD, Damaged, Decoder, MAX_REPORT, Report},
+};
+
+use crate::{
+    MIPS, MS,
+    launchpad::{BUZZER, Display, LEDS},
+    observations::Observation,
+};
+
+/// Everything that was seen of one run.
+pub struct Recording {
+    observations: Vec<(i64, Observation)>,
+    /// Time zero, after reset.
+    zero: i64,
+}
+
+/// How much one kind of task has run since time zero, its preempters left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaskCount {
+    /// The name of its function.
+    pub name: String,
+    /// Thumb instructions.
+    pub instructions: u64,
+}
+
+/// Gives `receive` each frame on the serial line, with the time since reset at which it began.
+fn frames(
+    observations: &[(i64, Observation)],
+    mut receive: impl FnMut(i64, Result<Report, Damaged>),
+) {
+    let (mut decoder, mut began) = (Decoder::<MAX_REPORT>::new(), None);
+    for (at, observation) in observations {
+        let Observation::Uart(byte, _) = *observation else { continue };
+        let start = *began.get_or_insert(*at);
+        decoder.push(byte).into_iter().for_each(|frame| receive(start, frame));
+        began = began.filter(|_| byte != 0);
+    }
+}
+
+/// When the app's time zero is, from the clock reading in the firmware's first frame.
+pub(crate) fn time_zero(observations: &[(i64, Observation)]) -> Option<i64> {
+    let mut zero = None;
+    frames(observations, |at, frame| {
+        if let Ok(Report::Hello { now, .. }) = frame {
+            zero.get_or_insert(at - now * 1000 / CYCLES_PER_MICRO as i64);
+        }
+    });
+    zero
+}
+
+impl Recording {
+    pub(crate) fn of(observations: Vec<(i64, Observation)>, zero: i64) -> Result<Self> {
+        let mut display = Display::new();
+        for (at, observation) in &observations {
+            display.observe(*at, observation)?;
+            if let Observation::Uart(_, duration) = observation {
+                let baud = 10_000 * MS / duration;
+                ensure!(
+                    baud.abs_diff(BAUD.into()) < u64::from(BAUD) / 50,
+                    "the serial line runs at {baud} baud"
+                );
+            }
+        }
+        Ok(Self { observations, zero })
+    }
+
+    fn timed(&self) -> impl Iterator<Item = (i64, &Observation)> {
+        self.observations.iter().map(|(at, observation)| (at - self.zero, observation))
+    }
+
+    /// Gives `receive` each frame of the serial link, with the time at which it began.
+    pub fn reports(&self, mut receive: impl FnMut(i64, Result<Report, Damaged>)) {
+        frames(&self.observations, |at, frame| receive(at - self.zero, frame));
+    }
+
+    /// The picture in the display's memory at each of these moments, which must be in order.
+    pub fn pictures(&self, moments: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Screen> {
+        let (mut display, mut observations) = (Display::new(), self.observations.iter().peekable());
+        moments.into_iter().map(move |moment| {
+            while let Some((at, observation)) =
+                observations.next_if(|(at, _)| *at <= moment + self.zero)
+            {
+                display.observe(*at, observation).expect("the recording was checked");
+            }
+            display.look().clone()
+        })
+    }
+
+    /// The moments at which bytes reached the display.
+    pub fn display_traffic(&self) -> Vec<i64> {
+        self.timed()
+            .filter(|(_, seen)| matches!(seen, Observation::Spi(..)))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
+    /// Each change of the buzzer, with its new period, or 0 for silence.
+    pub fn tones(&self) -> Vec<(i64, i64)> {
+        let tone = |(at, seen): (i64, &Observation)| match seen {
+            Observation::Wave(pin, period) if pin == BUZZER => Some((at, *period)),
+            _ => None,
+        };
+        self.timed().filter_map(tone).collect()
+    }
+
+    /// The lights at a moment: a bit each for red, green and blue.
+    pub fn leds(&self, moment: i64) -> u8 {
+        self.timed().take_while(|(at, _)| *at <= moment).fold(0, |leds, (_, seen)| match seen {
+            Observation::Pin(pin, level)
+                if let Some(bit) = LEDS.iter().position(|led| led == pin) =>
+            {
+                leds & !(1 << bit) | u8::from(*level == Some(true)) << bit
+            }
+            _ => leds,
+        })
+    }
+
+    /// The share of the time since time zero in which the processor was not asleep.
+    pub fn load(&self) -> f64 {
+        let counts = self.timed().filter_map(|(at, seen)| match seen {
+            Observation::Instructions(count) => Some((at, *count)),
+            _ => None,
+        });
+        let [(start, before), (end, after)] = counts.collect::<Vec<_>>()[..] else {
+            return f64::NAN;
+        };
+        (after - before) as f64 * 1000.0 / MIPS as f64 / (end - start) as f64
+    }
+
+    /// Each kind of task's instructions, if the session followed task switches.
+    pub fn task_counts(&self) -> Vec<TaskCount> {
+        let (mut names, mut counts) = (BTreeMap::new(), BTreeMap::<&String, u64>::new());
+        let (mut running, mut since) = (Vec::new(), 0);
+        for (at, observation) in self.timed() {
+            let Observation::Task { instructions, task, name } = observation else { continue };
+            if let Some(name) = name {
+                names.insert(task, name);
+                continue;
+            }
+            if let Some(&current) = running.last().filter(|_| at >= 0) {
+                *counts.entry(current).or_default() += instructions - since;
+            }
+            since = *instructions;
+            if *task == TASK_STOPS {
+                running.pop();
+            } else {
+                running.extend(names.get(task));
+            }
+        }
+        counts
+            .into_iter()
+            .map(|(name, instructions)| TaskCount { name: name.clone(), instructions })
+            .collect()
+    }
+
+    /// The memory that the session asked for.
+    pub fn dumps(&self) -> impl Iterator<Item = &[u8]> {
+        self.timed().filter_map(|(_, seen)| match seen {
+            Observation::Memory(bytes) => Some(bytes.as_slice()),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Serial frames and the settings page, whole and damaged.
+
+use proptest::{prelude::*, test_runner::RngSeed};
+use solderless_wire::{
+    Record,
+    image::{ERASED, SETTINGS_SIZE, Settings},
+    serial::{Damaged, Decoder, MAX_REPORT, Report, encode},
+};
+
+fn frame(line: &str) -> Vec<u8> {
+    encode(&Report::Record(7, Record::Log(line)), &mut [0; MAX_REPORT]).unwrap().to_vec()
+}
+
+fn lines(stream: &[u8]) -> Vec<Result<String, Damaged>> {
+    let mut decoder = Decoder::<MAX_REPORT>::new();
+    let line = |report: Report| match report {
+        Report::Record(7, Record::Log(line)) => line.to_owned(),
+        other => panic!("{other:?} was never sent"),
+    };
+    stream.iter().filter_map(|&byte| Some(decoder.push(byte)?.map(line))).collect()
+}
+
+#[test]
+fn what_does_not_fit_a_frame_is_refused_at_both_ends() {
+    assert_eq!(
+        encode(&Report::Record(0, Record::Log(&"x".repeat(MAX_REPORT))), &mut [0; MAX_REPORT]),
+        None
+    );
+    assert_eq!(
+        lines(&[vec![1; 10 * MAX_REPORT], vec![0], frame("next")].concat()),
+        [Err(Damaged), Ok("next".into())]
+    );
+}
+
+#[test]
+fn an_erased_page_means_the_defaults() {
+    assert_eq!(Settings::from_page(&[ERASED; SETTINGS_SIZE]), Some(Settings::default()));
+    assert_eq!(Settings::from_page(&[0; SETTINGS_SIZE]), None);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_reader_that_joins_anywhere_gets_every_whole_frame(noise: Vec<u8>, sent in prop::collection::vec("(?s).{0,120}", 1..5)) {
+        let stream = [noise, vec![0], sent.iter().flat_map(|line| frame(line)).collect()].concat();
+        prop_assert_eq!(lines(&stream).into_iter().flatten().collect::<Vec<_>>(), sent);
+    }
+
+    #[test]
+    fn a_damaged_frame_is_lost_alone(line in ".{0,120}", place: prop::sample::Index, flip in 1..=255_u8) {
+        let mut damaged = frame(&line);
+        let place = place.index(damaged.len() - 1);
+        damaged[place] ^= flip;
+        let received = lines(&[damaged, frame("next")].concat());
+        prop_assert_eq!(received.into_iter().flatten().collect::<Vec<_>>(), ["next"]);
+    }
+
+    #[test]
+    fn settings_come_back_whole_or_not_at_all(seed: Option<u64>, params: Option<[i32; 16]>, place in 0..100_usize, flip: u8) {
+        let settings = Settings { seed, params };
+        let mut page = settings.to_page();
+        prop_assert_eq!(Settings::from_page(&page), Some(settings));
+        page[place] ^= flip;
+        prop_assert!(Settings::from_page(&page).is_none_or(|read| read == settings));
+    }
+}

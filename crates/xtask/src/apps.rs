@@ -1,0 +1,122 @@
+//! Finds the apps, and links each to a back end.
+//!
+//! An app is a plain library. The crate that joins it to a back end is the same for every app, so it
+//! is generated here, and adding an app takes nothing but its folder in `crates/apps`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+/// The same for cartridges and firmware, so that the meter sees much the same code as a chip does.
+const PROFILE: &str = r#"
+[profile.release]
+opt-level = "s"
+lto = true
+codegen-units = 1
+panic = "abort"
+"#;
+
+pub struct App {
+    pub name: String,
+    /// Within the checkout.
+    pub folder: String,
+    /// The folders in `firmware/` that it is built for.
+    pub boards: Vec<String>,
+}
+
+impl App {
+    fn at(shell: &Shell, folder: String) -> Result<Self> {
+        let manifest: toml::Table = shell.read_file(format!("{folder}/Cargo.toml"))?.parse()?;
+        let boards = ["metadata", "solderless", "boards"]
+            .iter()
+            .try_fold(&manifest["package"], |table, key| table.get(key));
+        let boards =
+            boards.with_context(|| format!("{folder} lacks package.metadata.solderless.boards"))?;
+        let name = folder.rsplit('/').next().unwrap_or_default().into();
+        Ok(Self { name, boards: boards.clone().try_into()?, folder })
+    }
+
+    pub fn package(&self) -> String {
+        format!("solderless-{}", self.name)
+    }
+}
+
+/// The apps that the site has.
+pub fn shipped(shell: &Shell) -> Result<Vec<App>> {
+    let folders =
+        shell.read_dir("crates/apps")?.into_iter().filter(|path| path.join("Cargo.toml").exists());
+    let names = folders.filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()));
+    names.map(|name| App::at(shell, format!("crates/apps/{name}"))).collect()
+}
+
+/// Those, and the app that tests use.
+pub fn all(shell: &Shell) -> Result<Vec<App>> {
+    let mut apps = shipped(shell)?;
+    apps.push(App::at(shell, "crates/trials".into())?);
+    Ok(apps)
+}
+
+/// What an app is linked to, and how.
+pub struct BackEnd {
+    /// Within the checkout.
+    pub folder: String,
+    pub package: String,
+    /// The lock file that covers it.
+    pub lock: &'static str,
+    pub target: &'static str,
+    /// The heading of the generated crate's one target, and the code in it.
+    pub kind: &'static str,
+    pub code: &'static str,
+    pub link_arguments: Vec<String>,
+}
+
+impl BackEnd {
+    /// Links apps from the checkout at `source`, in the folder `work`. Returns where they are.
+    pub fn link(
+        &self,
+        shell: &Shell,
+        source: &Path,
+        work: &Path,
+        apps: &[&App],
+    ) -> Result<PathBuf> {
+        let Self { folder, package, lock, target, kind, code, .. } = self;
+        tools::add_target(shell, target)?;
+        let members = json!(apps.iter().map(|app| &app.name).collect::<Vec<_>>());
+        shell.write_file(
+            work.join("Cargo.toml"),
+            format!("[workspace]\nresolver = '3'\nmembers = {members}\n{PROFILE}"),
+        )?;
+        shell.copy_file(source.join(lock), work)?;
+        // Left alone when it is unchanged, so that Cargo sees nothing to rebuild.
+        if shell.read_file(work.join("main.rs")).ok().as_deref() != Some(code) {
+            shell.write_file(work.join("main.rs"), code)?;
+        }
+        for app in apps {
+            // A JSON string is also a TOML string, whatever is in the path.
+            let (name, app_path, back_end_path) =
+                (&app.name, json!(source.join(&app.folder)), json!(source.join(folder)));
+            let manifest = format!(
+                "[package]\nname = '{name}'\nedition = '2024'\n\n\
+                 {kind}\nname = '{}'\npath = '../main.rs'\n\n\
+                 [dependencies]\n\
+                 app = {{ package = '{}', path = {app_path} }}\n\
+                 back-end = {{ package = '{package}', path = {back_end_path} }}\n",
+                name.replace('-', "_"),
+                app.package(),
+            );
+            shell.write_file(work.join(name).join("Cargo.toml"), manifest)?;
+        }
+
+        let mut flags = tools::anonymous_paths(source)?;
+        flags.extend(self.link_arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+        let (_inside, output) = (shell.push_dir(work), work.join("target"));
+        cmd!(shell, "cargo build --quiet --release --target {target} --target-dir {output}")
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+            .run()?;
+        Ok(output.join(target).join("release"))
+    }
+}

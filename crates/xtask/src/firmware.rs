@@ -1,0 +1,110 @@
+//! Builds each app into firmware for its boards.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use anyhow::{Result, ensure};
+use solderless_flash::Elf;
+use xshell::Shell;
+
+use crate::{
+    apps::{self, App, BackEnd},
+    root, tools,
+};
+
+/// Mistakes that the harness must notice: a name, a file, what is there, and what replaces it.
+const MUTANTS: [[&str; 4]; 5] = [
+    ["wrong-pin", "firmware/launchpad/src/pins.rs", "LcdData => Pin(F, 4)", "LcdData => Pin(F, 1)"],
+    [
+        "wrong-function",
+        "firmware/launchpad/src/pins.rs",
+        "7), Role::Peripheral(2)",
+        "7), Role::Peripheral(4)",
+    ],
+    [
+        "locked-pin",
+        "firmware/launchpad/src/pins.rs",
+        "set!(port.lock, UNLOCK_KEY)",
+        "set!(port.lock, !UNLOCK_KEY)",
+    ],
+    ["closed-gate", "firmware/launchpad/src/clocks.rs", "prssi, 1 << 2", "prssi, 1 << 1"],
+    ["wrong-offset", "crates/board/src/launchpad/lcd.rs", "Point::new(2, 3)", "Point::new(2, 1)"],
+];
+
+/// Builds every app into `target/firmware`, and copies the shipped ones to `dist/firmware`.
+pub fn build(shell: &Shell) -> Result<()> {
+    let (apps, output) = (apps::all(shell)?, root().join("target/firmware"));
+    for board in apps.iter().flat_map(|app| &app.boards).collect::<BTreeSet<_>>() {
+        let apps: Vec<_> = apps.iter().filter(|app| app.boards.contains(board)).collect();
+        link(shell, root(), &output.join(board), board, &apps, |app| output.join(&app.name))?;
+    }
+    shell.create_dir("dist/firmware")?;
+    for app in apps::shipped(shell)? {
+        for extension in ["elf", "bin"] {
+            shell.copy_file(output.join(&app.name).with_extension(extension), "dist/firmware")?;
+        }
+    }
+    Ok(())
+}
+
+/// Builds Cube Game once with each mistake, from a copy of the sources, into `target/firmware`.
+pub fn build_mutants(shell: &Shell) -> Result<()> {
+    let (work, output) = (root().join("target/firmware/mutants"), root().join("target/firmware"));
+    let (source, apps) = (work.join("source"), apps::shipped(shell)?);
+    for path in ["Cargo.toml", "crates", "firmware"] {
+        mirror(&root().join(path), &source.join(path))?;
+    }
+    let cubes: Vec<_> = apps.iter().filter(|app| app.name == "cubes").collect();
+    for [name, file, right, wrong] in MUTANTS {
+        let original = shell.read_file(file)?;
+        ensure!(original.matches(right).count() == 1, "{file} should have `{right}` once");
+        shell.write_file(source.join(file), original.replace(right, wrong))?;
+        link(shell, &source, &work.join("build"), "launchpad", &cubes, |_| output.join(name))?;
+        shell.write_file(source.join(file), original)?;
+    }
+    Ok(())
+}
+
+/// Copies the files that differ, so that Cargo rebuilds no more than it must.
+fn mirror(from: &Path, to: &Path) -> Result<()> {
+    if from.is_dir() {
+        let mut entries = from.read_dir()?.flatten().filter(|entry| entry.file_name() != "target");
+        return entries.try_for_each(|entry| mirror(&entry.path(), &to.join(entry.file_name())));
+    }
+    let contents = fs::read(from)?;
+    if fs::read(to).ok().as_ref() != Some(&contents) {
+        to.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(to, contents)?;
+    }
+    Ok(())
+}
+
+fn link(
+    shell: &Shell,
+    source: &Path,
+    work: &Path,
+    board: &str,
+    apps: &[&App],
+    destination: impl Fn(&App) -> std::path::PathBuf,
+) -> Result<()> {
+    let back_end = BackEnd {
+        folder: format!("firmware/{board}"),
+        package: format!("solderless-{board}"),
+        lock: "firmware/Cargo.lock",
+        target: tools::THUMB,
+        kind: "[[bin]]",
+        code: "#![no_std]\n#![no_main]\n\
+               #[unsafe(no_mangle)]\nextern \"C\" fn main() -> ! { back_end::run(&app::APP) }\n",
+        // Without --nmagic the linker would put the ELF file's own header in flash.
+        link_arguments: vec!["-Tlink.x".into(), "--nmagic".into()],
+    };
+    let linked = back_end.link(shell, source, work, apps)?;
+    for app in apps {
+        let elf = shell.read_binary_file(linked.join(app.name.replace('-', "_")))?;
+        shell.write_file(
+            destination(app).with_extension("bin"),
+            Elf::parse(&elf)?.image()?.bytes(),
+        )?;
+        shell.write_file(destination(app).with_extension("elf"), elf)?;
+    }
+    Ok(())
+}
