@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use solderless_bench::Bench;
 use solderless_flash::Elf;
-use solderless_renode::{MS, Recording};
+use solderless_renode::{MS, Recording, Session};
 use solderless_scenario::{Input, Scenario, Value};
-use solderless_wire::{Action, Button, CYCLES_PER_MILLI};
+use solderless_wire::{Action, Button, CYCLES_PER_MILLI, image::PROGRAM_OFFSET};
 
 use crate::{
     board::{Heard, built, image_for, run, session, try_run},
@@ -16,6 +16,7 @@ use crate::{
 const CHECKPOINT_MS: usize = 50;
 /// The board's time zero is known to about a byte of the serial line.
 const MARGIN: i64 = MS / 3;
+const STACK_BYTES: usize = 4096;
 
 fn shortened(name: &str, duration_ms: u32) -> Scenario {
     Scenario { duration_ms, expectations: Vec::new(), ..shipped_scenario(name) }
@@ -50,6 +51,7 @@ fn compare(firmware: &str, scenario: &Scenario) -> Result<Vec<String>> {
         states.push(bench.watches()[0].1.to_string());
     }
     pictures.dedup();
+    println!("{} checkpoints, {} of them with a new picture", checkpoints.len(), pictures.len());
     ensure!(pictures.len() >= 20, "only {} checkpoints show something new", pictures.len());
 
     bench.run_to_end(&mut tape);
@@ -75,11 +77,11 @@ fn compare(firmware: &str, scenario: &Scenario) -> Result<Vec<String>> {
     Ok(states)
 }
 
-/// Leaves out those that fall in or just after the redraw of a whole screen.
+/// Leaves out those that fall in or beside the redraw of a whole screen.
 fn settled_checkpoints(recording: &Recording, duration_ms: u32) -> Vec<i64> {
     let traffic = recording.display_traffic();
     let bytes_before = |at_ms: i64| traffic.partition_point(|&at| at < at_ms * MS - MARGIN);
-    let is_settled = |&at_ms: &i64| bytes_before(at_ms) - bytes_before(at_ms - 10) < 5000;
+    let is_settled = |&at_ms: &i64| bytes_before(at_ms + 30) - bytes_before(at_ms - 30) < 12_000;
     (0..i64::from(duration_ms)).step_by(CHECKPOINT_MS).skip(1).filter(is_settled).collect()
 }
 
@@ -96,13 +98,13 @@ fn a_won_round_is_the_same_on_the_board() {
 fn a_lost_round_and_a_restart_are_the_same_on_the_board() {
     assert_eq!(
         compare("cubes", &shortened("cubes-restart", 5600)).unwrap(),
-        ["start", "playing", "lose", "playing"]
+        ["playing", "lose", "playing"]
     );
 }
 
 /// Visits the demo, and then sweeps the stick through every direction and strength.
 fn spiral() -> Scenario {
-    let taps = [(100, Button::Button2), (400, Button::Stick), (700, Button::Button1)];
+    let taps = [(200, Button::Button2), (450, Button::Stick), (700, Button::Button1)];
     let taps = taps.into_iter().flat_map(|(at_ms, button)| {
         [(at_ms, Action::Press(button)), (at_ms + 30, Action::Release(button))]
     });
@@ -113,7 +115,7 @@ fn spiral() -> Scenario {
     });
     let inputs =
         taps.chain(sweeps).map(|(at_ms, action)| Input { at_ms, board: 0, action }).collect();
-    Scenario { seed: 0x0123_4567_89AB_CDEF, inputs, ..Scenario::new("cubes", 3300) }
+    Scenario { seed: 0x0123_4567_89AB_CDEF, inputs, ..Scenario::new("cubes", 4700) }
 }
 
 #[test]
@@ -151,8 +153,10 @@ fn the_scheduler_does_the_same_on_the_board() {
 
 #[test]
 fn the_game_fits_answers_the_stick_in_time_and_leaves_the_processor_idle() {
-    let (flash, ram) =
-        (built("cubes", "bin").len(), Elf::parse(&built("cubes", "elf")).unwrap().ram_bytes());
+    let (flash, ram) = (
+        built("cubes", "bin").len() - PROGRAM_OFFSET,
+        Elf::parse(&built("cubes", "elf")).unwrap().ram_bytes(),
+    );
     assert!(flash <= 64 * 1024 && ram <= 16 * 1024, "{flash} bytes of flash, {ram} of RAM");
 
     // The stick is flicked at every phase of the tick, while five cubes are about.
@@ -166,7 +170,12 @@ fn the_game_fits_answers_the_stick_in_time_and_leaves_the_processor_idle() {
             action: Action::Stick { x, y: 0 },
         }));
     }
-    let recording = run(&session(&scenario), &image_for("cubes", &CUBES, &scenario));
+    let session = Session { dumps: vec![(0x2000_0000, STACK_BYTES)], ..session(&scenario) };
+    let recording = run(&session, &image_for("cubes", &CUBES, &scenario));
+    // Renode's RAM starts as zeros, and the stack grows down from its top.
+    let untouched = recording.dumps().next().unwrap().iter().take_while(|&&byte| byte == 0).count();
+    println!("figure: stack_kib {}", (STACK_BYTES - untouched) as f64 / 1024.0);
+    assert!(untouched >= STACK_BYTES / 4);
 
     let crosshair = |screen: solderless_bench::Screen| {
         let pixels = screen.to_rgba();

@@ -64,7 +64,11 @@ fn a_full_pool_refuses_until_a_task_has_ended() {
     let lines = trial("pool", 10).1.lines();
     assert_eq!(
         lines[..3],
-        ["0 first: Ok(())", "0 second: Ok(())", "0 third: Err(PoolFull(\"low\"))"]
+        [
+            "0 first: Ok(())",
+            "0 second: Ok(())",
+            "0 third: Err(every copy in the pool of task low is running)"
+        ]
     );
     assert!(lines.contains(&"5 fourth: Ok(())".into()) && lines.contains(&"6 fourth ends".into()));
 }
@@ -184,5 +188,14 @@ fn a_cycle_is_no_deadlock_while_another_holder_or_a_timeout_can_break_it() {
     assert_eq!(
         (bench.analysis().deadlock(), tape.lines()),
         (None, vec!["30 gives up".into(), "30 eats".into()])
+    );
+}
+
+#[test]
+fn a_task_that_gives_back_one_of_two_units_still_holds_the_other() {
+    assert_eq!(
+        trial("greedy_deadlock", 50).0.analysis().deadlock().unwrap().to_string(),
+        "Deadlock at 20 ms: sprawler waits for seats, which diner holds; sprawler waits for seats, \
+         which sprawler holds; diner waits for fork 0, which sprawler holds."
     );
 }

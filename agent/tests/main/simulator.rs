@@ -87,7 +87,7 @@ fn computing_takes_time_and_doubles_take_far_more() {
 #[test]
 fn a_full_redraw_takes_its_bus_time_and_tears() {
     let (bench, tape) = trial("redraw", 100);
-    // 32,768 bytes at 13.33 MHz are 19.7 ms, and the last 1,024 leave after the call has returned.
+    // 32,768 bytes at 13.33 MHz are 19.7 ms, and the last few hundred leave after the call has returned.
     assert!((19.0..23.0).contains(&(tape.time_of("painted") - 10.0)));
     let red_rows = tape
         .frames

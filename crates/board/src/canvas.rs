@@ -2,7 +2,13 @@
 
 use core::convert::Infallible;
 
-use embedded_graphics::{pixelcolor::Rgb565, prelude::*, primitives::Rectangle};
+use embedded_graphics::{
+    mono_font::{MonoFont, MonoTextStyle},
+    pixelcolor::Rgb565,
+    prelude::*,
+    primitives::Rectangle,
+    text::{Baseline, renderer::TextRenderer},
+};
 
 /// One strip of the screen. Draw in screen coordinates: what falls outside the strip is dropped.
 pub struct Canvas<'a> {
@@ -36,6 +42,16 @@ impl<'a> Canvas<'a> {
     pub fn draw(&mut self, item: &(impl Drawable<Color = Rgb565> + Dimensions)) {
         if self.shows(item.bounding_box()) {
             let Ok(_) = item.draw(self);
+        }
+    }
+
+    /// Writes one line of text, unless all of it is outside the strip.
+    pub fn write(&mut self, text: &str, top_left: Point, font: &MonoFont, colour: Rgb565) {
+        let Size { width, height } = font.character_size;
+        let size = Size::new((width + font.character_spacing) * text.len() as u32, height);
+        if self.shows(Rectangle::new(top_left, size)) {
+            let Ok(_) =
+                MonoTextStyle::new(font, colour).draw_string(text, top_left, Baseline::Top, self);
         }
     }
 

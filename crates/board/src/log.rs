@@ -43,7 +43,7 @@ pub fn clipped<const N: usize>(arguments: fmt::Arguments) -> String<N> {
     impl<const N: usize> Write for Clipped<N> {
         fn write_str(&mut self, text: &str) -> fmt::Result {
             let fits = text.floor_char_boundary(N - self.0.len());
-            self.0.push_str(&text[..fits]).map_err(|_| fmt::Error)?;
+            self.0.push_str(text.get(..fits).unwrap_or_default()).map_err(|_| fmt::Error)?;
             if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
         }
     }

@@ -24,8 +24,8 @@ pub trait System: Sync {
     fn start_clock(&self);
 }
 
-/// The most bytes in one SPI transfer: one µDMA transfer of the TM4C123.
-pub const SPI_BURST: usize = 1024;
+/// The most bytes in one SPI transfer: what fits beside the µDMA table in its aligned 1 KiB.
+pub const SPI_BURST: usize = 800;
 /// Transfers that fit the SPI's hardware FIFO are over sooner than an interrupt could say so.
 pub const SPI_FIFO: usize = 8;
 /// Processor cycles for one bit on the SPI bus: 13.33 MHz, the fastest within the panel's 15 MHz.

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// What firmware spends on one trace event.
-const TRACE_CYCLES: u64 = 30;
+const TRACE_CYCLES: u64 = 45;
 
 const LEVELS: usize = HIGHEST_PRIORITY as usize;
 

@@ -4,9 +4,13 @@
 use core::cell::{Cell, UnsafeCell};
 
 use critical_section::Mutex;
-use solderless_wire::{Event, INTERRUPT_PRIORITY, ObjectKind};
+use solderless_wire::{Event, INTERRUPT_PRIORITY, ObjectId, ObjectKind};
 
-use crate::{kernel, object::Label, port::PORT};
+use crate::{
+    kernel::{self, Locked},
+    object::Label,
+    port::PORT,
+};
 
 /// Runs `action` with every interrupt off, so that nothing can come between its steps.
 ///
@@ -39,7 +43,7 @@ impl<T> Ceiling<T> {
     pub const fn new(name: &'static str, ceiling: u8, data: T) -> Self {
         assert!(matches!(ceiling, 1..=INTERRUPT_PRIORITY), "a ceiling is from 1 to 7");
         Self {
-            label: Label::new(ObjectKind::Ceiling, name),
+            label: Label::new(name),
             ceiling,
             in_use: Mutex::new(Cell::new(false)),
             data: UnsafeCell::new(data),
@@ -57,15 +61,19 @@ impl<T> Ceiling<T> {
             let allowed = kernel.slot(task).priority.get() <= self.ceiling;
             assert!(allowed, "this task is more urgent than the ceiling of {name}");
             assert!(!self.in_use.borrow(kernel.0).replace(true), "{name} is locked twice");
-            self.label.trace(kernel, |object| Event::Took(task, object));
+            self.trace(kernel, |object| Event::Took(task, object));
         });
         // SAFETY: `in_use` was clear, and stays set until `action` has returned.
         let result = action(unsafe { &mut *self.data.get() });
         kernel::with(|kernel| {
             self.in_use.borrow(kernel.0).set(false);
-            self.label.trace(kernel, Event::Released);
+            self.trace(kernel, Event::Released);
         });
         PORT.restore_ceiling(previous);
         result
+    }
+
+    fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {
+        kernel.trace(event(self.label.id(kernel, ObjectKind::Ceiling)));
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn report_if_closed_by(kernel: Locked, newcomer: TaskId) {
     for task in [newcomer].into_iter().chain(stuck.without(newcomer).iter()) {
         let Some((semaphore, holders)) = obstacle(kernel, task) else { continue };
         for held_by in holders.iter() {
-            semaphore.label.trace(kernel, |wants| Event::Deadlocked { task, wants, held_by });
+            semaphore.trace(kernel, |wants| Event::Deadlocked { task, wants, held_by });
         }
     }
 }

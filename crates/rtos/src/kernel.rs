@@ -5,7 +5,7 @@ use core::{cell::Cell, iter, task::Waker};
 use critical_section::{CriticalSection, Mutex};
 use solderless_wire::{Event, MAX_TASKS, TaskId};
 
-use crate::{Semaphore, port::PORT};
+use crate::{Semaphore, port::PORT, semaphore::ExtraUnits};
 
 /// What the kernel knows of one task or timer interrupt.
 pub(crate) struct Slot {
@@ -27,6 +27,7 @@ pub(crate) struct Kernel {
     slots: [Slot; MAX_TASKS],
     running: Cell<Option<TaskId>>,
     pub tickets: Cell<u32>,
+    pub extra_units: ExtraUnits,
     pub objects: Cell<u16>,
     /// Counts the listeners that the trace has had. Each must be told the objects' names.
     pub listener: Cell<u8>,
@@ -47,6 +48,7 @@ static KERNEL: Mutex<Kernel> = Mutex::new(Kernel {
     }; MAX_TASKS],
     running: Cell::new(None),
     tickets: Cell::new(0),
+    extra_units: ExtraUnits::new(),
     objects: Cell::new(0),
     listener: Cell::new(0),
 });

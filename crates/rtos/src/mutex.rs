@@ -9,7 +9,7 @@ use core::{
 
 use solderless_wire::ObjectKind;
 
-use crate::{Permit, Semaphore, object::Label};
+use crate::{Permit, Semaphore};
 
 /// Data that one task at a time may use, for as long as it likes, `.await`s included.
 ///
@@ -26,7 +26,7 @@ unsafe impl<T: Send> Sync for Mutex<T> {}
 impl<T> Mutex<T> {
     /// An unlocked mutex, known in the trace by `name`.
     pub const fn new(name: &'static str, data: T) -> Self {
-        let lock = Semaphore::labelled(Label::new(ObjectKind::Mutex, name), 1, 1);
+        let lock = Semaphore::new(ObjectKind::Mutex, name, 1, 1);
         Self { lock, data: UnsafeCell::new(data) }
     }
 

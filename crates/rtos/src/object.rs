@@ -7,35 +7,41 @@ use solderless_wire::{Event, ObjectId, ObjectKind};
 
 use crate::kernel::Locked;
 
+const NO_INDEX: u8 = u8::MAX;
+const NO_ID: u16 = u16::MAX;
+
+/// Apps have these by the dozen, so it does without `Option`s, and its owner keeps its kind.
 pub(crate) struct Label {
     pub name: &'static str,
-    pub index: Option<u8>,
-    kind: ObjectKind,
-    /// With the last listener that was told its name.
-    id: Mutex<Cell<Option<(ObjectId, u8)>>>,
+    pub index: u8,
+    id: Mutex<Cell<u16>>,
+    /// The last listener that was told its name.
+    told: Mutex<Cell<u8>>,
 }
 
 impl Label {
-    pub const fn new(kind: ObjectKind, name: &'static str) -> Self {
-        Self { name, index: None, kind, id: Mutex::new(Cell::new(None)) }
+    pub const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            index: NO_INDEX,
+            id: Mutex::new(Cell::new(NO_ID)),
+            told: Mutex::new(Cell::new(0)),
+        }
     }
 
     /// The object's id. The first use announces its name, so later events can be short.
-    fn id(&self, kernel: Locked) -> ObjectId {
-        let (known, state) = (self.id.borrow(kernel.0), kernel.state());
-        let object = match known.get() {
-            Some((object, listener)) if listener == state.listener.get() => return object,
-            Some((object, _)) => object,
-            None => ObjectId(state.objects.replace(state.objects.get() + 1)),
-        };
-        known.set(Some((object, state.listener.get())));
-        let Self { name, index, kind, .. } = *self;
-        kernel.trace(Event::Named { object, kind, name, index });
+    pub fn id(&self, kernel: Locked, kind: ObjectKind) -> ObjectId {
+        let (id, state) = (self.id.borrow(kernel.0), kernel.state());
+        let is_new = id.get() == NO_ID;
+        if is_new {
+            id.set(state.objects.replace(state.objects.get() + 1));
+        }
+        let (object, listener) = (ObjectId(id.get()), state.listener.get());
+        if self.told.borrow(kernel.0).replace(listener) != listener || is_new {
+            let index = Some(self.index).filter(|&index| index != NO_INDEX);
+            kernel.trace(Event::Named { object, kind, name: self.name, index });
+        }
         object
-    }
-
-    pub fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {
-        kernel.trace(event(self.id(kernel)));
     }
 }
 

@@ -4,7 +4,7 @@ use core::{cell::RefCell, future::poll_fn, mem, task::Poll};
 
 use critical_section::Mutex;
 use heapless::Deque;
-use solderless_wire::{Event, ObjectKind};
+use solderless_wire::{Event, ObjectId, ObjectKind};
 
 use crate::{
     kernel::{self, Locked, TaskSet},
@@ -28,12 +28,12 @@ impl<T, const N: usize> Queue<T, N> {
     /// An empty queue, known in the trace by `name`.
     pub const fn new(name: &'static str) -> Self {
         let state = State { messages: Deque::new(), waiting: TaskSet::EMPTY };
-        Self { label: Label::new(ObjectKind::Queue, name), state: Mutex::new(RefCell::new(state)) }
+        Self { label: Label::new(name), state: Mutex::new(RefCell::new(state)) }
     }
 
     #[doc(hidden)]
     pub const fn __number(&mut self, index: u8) {
-        self.label.index = Some(index);
+        self.label.index = index;
     }
 
     /// Adds a message, waiting until there is room.
@@ -53,7 +53,7 @@ impl<T, const N: usize> Queue<T, N> {
     /// It never waits, so an interrupt handler may call it.
     pub fn try_send(&self, message: T) -> Result<(), T> {
         kernel::with(|kernel| {
-            self.push(kernel, message).inspect_err(|_| self.label.trace(kernel, Event::Refused))
+            self.push(kernel, message).inspect_err(|_| self.trace(kernel, Event::Refused))
         })
     }
 
@@ -68,7 +68,7 @@ impl<T, const N: usize> Queue<T, N> {
     pub fn try_receive(&self) -> Option<T> {
         kernel::with(|kernel| {
             self.pop(kernel).or_else(|| {
-                self.label.trace(kernel, Event::Refused);
+                self.trace(kernel, Event::Refused);
                 None
             })
         })
@@ -76,14 +76,14 @@ impl<T, const N: usize> Queue<T, N> {
 
     fn push(&self, kernel: Locked, message: T) -> Result<(), T> {
         self.state.borrow_ref_mut(kernel.0).messages.push_back(message)?;
-        self.label.trace(kernel, Event::Sent);
+        self.trace(kernel, Event::Sent);
         self.wake_all(kernel);
         Ok(())
     }
 
     fn pop(&self, kernel: Locked) -> Option<T> {
         let message = self.state.borrow_ref_mut(kernel.0).messages.pop_front()?;
-        self.label.trace(kernel, Event::Received);
+        self.trace(kernel, Event::Received);
         self.wake_all(kernel);
         Some(message)
     }
@@ -91,12 +91,16 @@ impl<T, const N: usize> Queue<T, N> {
     fn block<R>(&self, kernel: Locked) -> Poll<R> {
         let waiting = &mut self.state.borrow_ref_mut(kernel.0).waiting;
         *waiting = waiting.with(kernel.running());
-        self.label.trace(kernel, Event::Blocked);
+        self.trace(kernel, Event::Blocked);
         Poll::Pending
     }
 
     fn wake_all(&self, kernel: Locked) {
         let waiting = &mut self.state.borrow_ref_mut(kernel.0).waiting;
         mem::replace(waiting, TaskSet::EMPTY).iter().for_each(|task| kernel.wake(task));
+    }
+
+    fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {
+        kernel.trace(event(self.label.id(kernel, ObjectKind::Queue)));
     }
 }

@@ -10,7 +10,7 @@ use core::{
 };
 
 use critical_section::Mutex;
-use solderless_wire::{Event, MAX_TASKS, ObjectKind, TaskId};
+use solderless_wire::{Event, MAX_TASKS, ObjectId, ObjectKind, TaskId};
 
 use crate::{
     deadlock,
@@ -26,16 +26,16 @@ use crate::{
 ///
 /// A unit goes to the most urgent waiter, and among equals to the one that came first.
 pub struct Semaphore {
-    pub(crate) label: Label,
+    label: Label,
+    kind: ObjectKind,
     capacity: u8,
-    units: Mutex<Units>,
+    free: Mutex<Cell<u8>>,
+    held: Mutex<Cell<u8>>,
+    tasks: Mutex<Tasks>,
 }
 
-struct Units {
-    free: Cell<u8>,
-    /// The sum of `held_by`.
-    held: Cell<u8>,
-    held_by: [Cell<u8>; MAX_TASKS],
+struct Tasks {
+    holding: Cell<TaskSet>,
     waiting: Cell<TaskSet>,
     /// Waiters that were handed a unit and have not yet woken up to it.
     granted: Cell<TaskSet>,
@@ -49,24 +49,23 @@ impl Semaphore {
 
     /// A semaphore with room for `capacity` units, of which `free` are there at the start.
     pub const fn counting(name: &'static str, free: u8, capacity: u8) -> Self {
-        Self::labelled(Label::new(ObjectKind::Semaphore, name), free, capacity)
+        Self::new(ObjectKind::Semaphore, name, free, capacity)
     }
 
-    pub(crate) const fn labelled(label: Label, free: u8, capacity: u8) -> Self {
+    pub(crate) const fn new(kind: ObjectKind, name: &'static str, free: u8, capacity: u8) -> Self {
         assert!(capacity > 0 && free <= capacity, "a semaphore's units must fit its capacity");
-        let units = Units {
-            free: Cell::new(free),
-            held: Cell::new(0),
-            held_by: [const { Cell::new(0) }; MAX_TASKS],
+        let tasks = Tasks {
+            holding: Cell::new(TaskSet::EMPTY),
             waiting: Cell::new(TaskSet::EMPTY),
             granted: Cell::new(TaskSet::EMPTY),
         };
-        Self { label, capacity, units: Mutex::new(units) }
+        let (free, held) = (Mutex::new(Cell::new(free)), Mutex::new(Cell::new(0)));
+        Self { label: Label::new(name), kind, capacity, free, held, tasks: Mutex::new(tasks) }
     }
 
     #[doc(hidden)]
     pub const fn __number(&mut self, index: u8) {
-        self.label.index = Some(index);
+        self.label.index = index;
     }
 
     /// Takes a unit, waiting until one is free.
@@ -81,7 +80,7 @@ impl Semaphore {
             if self.take_free(kernel, task) {
                 return Some(Permit::new(self, task));
             }
-            self.label.trace(kernel, Event::Refused);
+            self.trace(kernel, Event::Refused);
             None
         })
     }
@@ -96,9 +95,9 @@ impl Semaphore {
     /// It never waits, so an interrupt handler may call it.
     pub fn give(&self) -> bool {
         kernel::with(|kernel| {
-            let units = self.units.borrow(kernel.0);
-            let has_room = units.free.get() + units.held.get() < self.capacity;
-            self.label.trace(kernel, if has_room { Event::Gave } else { Event::Refused });
+            let (free, held) = (self.free.borrow(kernel.0), self.held.borrow(kernel.0));
+            let has_room = free.get() + held.get() < self.capacity;
+            self.trace(kernel, if has_room { Event::Gave } else { Event::Refused });
             if has_room {
                 self.pass_on(kernel);
             }
@@ -108,14 +107,12 @@ impl Semaphore {
 
     /// The tasks that hold this semaphore, if only they can free a unit: `give` would be refused.
     pub(crate) fn sole_holders(&self, kernel: Locked) -> Option<TaskSet> {
-        let units = self.units.borrow(kernel.0);
-        let holders = (0..).zip(&units.held_by).filter(|(_, held)| held.get() > 0);
-        (units.held.get() == self.capacity)
-            .then(|| holders.fold(TaskSet::EMPTY, |set, (task, _)| set.with(TaskId(task))))
+        (self.held.borrow(kernel.0).get() == self.capacity)
+            .then(|| self.tasks.borrow(kernel.0).holding.get())
     }
 
     fn take_free(&self, kernel: Locked, task: TaskId) -> bool {
-        let free = &self.units.borrow(kernel.0).free;
+        let free = self.free.borrow(kernel.0);
         let Some(left) = free.get().checked_sub(1) else { return false };
         free.set(left);
         self.hold(kernel, task);
@@ -123,41 +120,47 @@ impl Semaphore {
     }
 
     fn hold(&self, kernel: Locked, task: TaskId) {
-        let units = self.units.borrow(kernel.0);
-        units.held.update(|held| held + 1);
-        units.held_by[usize::from(task.0)].update(|held| held + 1);
-        self.label.trace(kernel, |object| Event::Took(task, object));
+        self.held.borrow(kernel.0).update(|held| held + 1);
+        let (holding, object) =
+            (&self.tasks.borrow(kernel.0).holding, self.label.id(kernel, self.kind));
+        if holding.replace(holding.get().with(task)).contains(task) {
+            kernel.state().extra_units.add(task, object);
+        }
+        kernel.trace(Event::Took(task, object));
     }
 
     fn let_go(&self, kernel: Locked, task: TaskId) {
-        let units = self.units.borrow(kernel.0);
-        units.held.update(|held| held - 1);
-        units.held_by[usize::from(task.0)].update(|held| held - 1);
+        self.held.borrow(kernel.0).update(|held| held - 1);
+        if self.capacity == 1
+            || !kernel.state().extra_units.remove(task, self.label.id(kernel, self.kind))
+        {
+            self.tasks.borrow(kernel.0).holding.update(|holding| holding.without(task));
+        }
     }
 
     fn release(&self, kernel: Locked, task: TaskId) {
         self.let_go(kernel, task);
-        self.label.trace(kernel, Event::Released);
+        self.trace(kernel, Event::Released);
         self.pass_on(kernel);
     }
 
     /// Hands a unit straight to the first in line, so that nobody can snatch it on the way.
     fn pass_on(&self, kernel: Locked) {
-        let units = self.units.borrow(kernel.0);
-        let first = units.waiting.get().iter().min_by_key(|&task| {
+        let tasks = self.tasks.borrow(kernel.0);
+        let first = tasks.waiting.get().iter().min_by_key(|&task| {
             let slot = kernel.slot(task);
             let waited = kernel.state().tickets.get().wrapping_sub(slot.ticket.get());
             Reverse((slot.priority.get(), waited))
         });
-        let Some(task) = first else { return units.free.update(|free| free + 1) };
+        let Some(task) = first else { return self.free.borrow(kernel.0).update(|free| free + 1) };
         self.leave_line(kernel, task);
-        units.granted.update(|granted| granted.with(task));
+        tasks.granted.update(|granted| granted.with(task));
         self.hold(kernel, task);
         kernel.wake(task);
     }
 
     fn join_line(&'static self, kernel: Locked, task: TaskId) {
-        let waiting = &self.units.borrow(kernel.0).waiting;
+        let waiting = &self.tasks.borrow(kernel.0).waiting;
         if waiting.get().contains(task) {
             return;
         }
@@ -165,19 +168,23 @@ impl Semaphore {
         let (slot, tickets) = (kernel.slot(task), &kernel.state().tickets);
         slot.ticket.set(tickets.replace(tickets.get().wrapping_add(1)));
         slot.waits_for.set(Some(self));
-        self.label.trace(kernel, Event::Blocked);
+        self.trace(kernel, Event::Blocked);
         deadlock::report_if_closed_by(kernel, task);
     }
 
     fn leave_line(&self, kernel: Locked, task: TaskId) {
-        self.units.borrow(kernel.0).waiting.update(|waiting| waiting.without(task));
+        self.tasks.borrow(kernel.0).waiting.update(|waiting| waiting.without(task));
         kernel.slot(task).waits_for.set(None);
     }
 
     /// Whether `task` was handed a unit while it waited.
     fn collect(&self, kernel: Locked, task: TaskId) -> bool {
-        let granted = &self.units.borrow(kernel.0).granted;
+        let granted = &self.tasks.borrow(kernel.0).granted;
         granted.replace(granted.get().without(task)).contains(task)
+    }
+
+    pub(crate) fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {
+        kernel.trace(event(self.label.id(kernel, self.kind)));
     }
 }
 
@@ -236,7 +243,7 @@ impl Permit {
     pub fn consume(self) {
         kernel::with(|kernel| {
             self.semaphore.let_go(kernel, self.holder);
-            self.semaphore.label.trace(kernel, Event::Consumed);
+            self.semaphore.trace(kernel, Event::Consumed);
         });
         mem::forget(self);
     }
@@ -245,5 +252,35 @@ impl Permit {
 impl Drop for Permit {
     fn drop(&mut self) {
         kernel::with(|kernel| self.semaphore.release(kernel, self.holder));
+    }
+}
+
+/// Counts the units that tasks hold of a semaphore beyond their first. That is rare, so one short
+/// table serves all semaphores, and each of them stays small.
+pub(crate) struct ExtraUnits([Cell<(TaskId, ObjectId, u8)>; MAX_TASKS]);
+
+impl ExtraUnits {
+    pub const fn new() -> Self {
+        Self([const { Cell::new((TaskId(0), ObjectId(0), 0)) }; MAX_TASKS])
+    }
+
+    fn entry(&self, task: TaskId, object: ObjectId) -> Option<&Cell<(TaskId, ObjectId, u8)>> {
+        self.0
+            .iter()
+            .find(|entry| matches!(entry.get(), (who, what, 1..) if (who, what) == (task, object)))
+    }
+
+    fn add(&self, task: TaskId, object: ObjectId) {
+        let entry =
+            self.entry(task, object).or_else(|| self.0.iter().find(|entry| entry.get().2 == 0));
+        let entry = entry.expect("too many tasks hold several units of a semaphore");
+        entry.update(|(.., count)| (task, object, count + 1));
+    }
+
+    /// Returns whether there was one.
+    fn remove(&self, task: TaskId, object: ObjectId) -> bool {
+        self.entry(task, object)
+            .map(|entry| entry.update(|(.., count)| (task, object, count - 1)))
+            .is_some()
     }
 }

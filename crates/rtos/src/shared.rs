@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use critical_section::Mutex;
-use solderless_wire::{Event, ObjectKind};
+use solderless_wire::{Event, ObjectId, ObjectKind};
 
 use crate::{
     kernel::{self, Locked},
@@ -61,12 +61,12 @@ pub struct Shared<T> {
 impl<T: Word> Shared<T> {
     /// A word known in the trace, and as a watch, by `name`.
     pub const fn new(name: &'static str, value: T) -> Self {
-        Self { label: Label::new(ObjectKind::Word, name), value: Mutex::new(Cell::new(value)) }
+        Self { label: Label::new(name), value: Mutex::new(Cell::new(value)) }
     }
 
     #[doc(hidden)]
     pub const fn __number(&mut self, index: u8) {
-        self.label.index = Some(index);
+        self.label.index = index;
     }
 
     /// Reads the word.
@@ -90,13 +90,17 @@ impl<T: Word> Shared<T> {
 
     fn read(&self, kernel: Locked) -> T {
         let value = self.value.borrow(kernel.0).get();
-        self.label.trace(kernel, |object| Event::Loaded(object, value.to_number()));
+        self.trace(kernel, |object| Event::Loaded(object, value.to_number()));
         value
     }
 
     fn write(&self, kernel: Locked, value: T) {
         self.value.borrow(kernel.0).set(value);
-        self.label.trace(kernel, |object| Event::Stored(object, value.to_number()));
+        self.trace(kernel, |object| Event::Stored(object, value.to_number()));
+    }
+
+    fn trace(&self, kernel: Locked, event: impl FnOnce(ObjectId) -> Event<'static>) {
+        kernel.trace(event(self.label.id(kernel, ObjectKind::Word)));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Starting, running and killing tasks.
 
 use core::{
+    fmt,
     pin::Pin,
     task::{Context, Poll},
 };
@@ -23,7 +24,7 @@ pub fn spawn(task: impl Task) -> Result<TaskHandle, SpawnError> {
 }
 
 /// Why a task could not start.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum SpawnError {
     /// As many copies of this task are running as its `pool` allows.
     #[error("every copy in the pool of task {0} is running")]
@@ -31,6 +32,13 @@ pub enum SpawnError {
     /// The kernel's table is full.
     #[error("there are already {MAX_TASKS} tasks")]
     TooManyTasks,
+}
+
+/// `unwrap` prints this, and a sentence serves its reader best.
+impl fmt::Debug for SpawnError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
 }
 
 /// A task that was spawned.

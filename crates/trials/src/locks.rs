@@ -163,6 +163,21 @@ pub fn counting_deadlock() {
     launch(diner(&SEATS, &FORKS[0], 30, true));
 }
 
+/// Takes both seats, gives up the one that it took first, and then wants it back.
+#[task(priority = 1)]
+async fn sprawler() {
+    let (first, _second) = (SEATS.take().await, SEATS.take().await);
+    drop(first);
+    launch(diner(&SEATS, &FORKS[0], 10, true));
+    let _fork = FORKS[0].take().await;
+    at(20).await;
+    let _third = SEATS.take().await;
+}
+
+pub fn greedy_deadlock() {
+    launch(sprawler());
+}
+
 pub fn near_deadlock() {
     launch(diner(&FORKS[0], &FORKS[1], 10, false));
     launch(diner(&FORKS[1], &FORKS[0], 20, true));

@@ -35,7 +35,7 @@ pub struct Mailbox {
 }
 
 /// The meter counts in fractions of a Thumb instruction: this many make one.
-pub const METER_UNITS_PER_INSTRUCTION: u32 = 4;
+pub const METER_UNITS_PER_INSTRUCTION: u32 = 16;
 /// Processor cycles that the simulator charges for 100 instructions.
 pub const CYCLES_PER_100_INSTRUCTIONS: u32 = 150;
 /// A task that computes for this long without an `.await` is in an endless loop.

@@ -14,7 +14,7 @@ use crate::tools;
 /// The same for cartridges and firmware, so that the meter sees much the same code as a chip does.
 const PROFILE: &str = r#"
 [profile.release]
-opt-level = "s"
+opt-level = "z"
 lto = true
 codegen-units = 1
 panic = "abort"

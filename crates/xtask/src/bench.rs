@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use xshell::{Shell, cmd};
 
@@ -11,7 +11,7 @@ use crate::{site, tools};
 const REPEATS: usize = 9;
 
 struct Figure {
-    name: &'static str,
+    name: String,
     value: f64,
     target: Option<Target>,
 }
@@ -20,18 +20,23 @@ struct Figure {
 enum Target {
     AtLeast(f64),
     AtMost(f64),
+    Between(f64, f64),
 }
 
-use Target::{AtLeast, AtMost};
+use Target::{AtLeast, AtMost, Between};
 
 pub fn run(shell: &Shell, as_json: bool) -> Result<()> {
     site::dist(shell)?;
     let mut figures = command_line(shell)?;
     figures.extend(browser(shell)?);
+    figures.extend(firmware(shell)?);
 
-    let rows = figures.iter().map(|&Figure { name, value, target }| match target {
+    let rows = figures.into_iter().map(|Figure { name, value, target }| match target {
         Some(AtLeast(least)) => (name, value, format!("at least {least}"), Some(value >= least)),
         Some(AtMost(most)) => (name, value, format!("at most {most}"), Some(value <= most)),
+        Some(Between(least, most)) => {
+            (name, value, format!("{least} to {most}"), Some((least..=most).contains(&value)))
+        }
         None => (name, value, String::new(), None),
     });
     if as_json {
@@ -40,7 +45,7 @@ pub fn run(shell: &Shell, as_json: bool) -> Result<()> {
     } else {
         for (name, value, target, met) in rows {
             println!(
-                "{name:<66}{value:>9.1}  {target}{}",
+                "{name:<66}{value:>9.2}  {target}{}",
                 if met == Some(false) { "  MISSED" } else { "" }
             );
         }
@@ -48,8 +53,8 @@ pub fn run(shell: &Shell, as_json: bool) -> Result<()> {
     Ok(())
 }
 
-fn figure(name: &'static str, value: f64, target: impl Into<Option<Target>>) -> Figure {
-    Figure { name, value, target: target.into() }
+fn figure(name: &str, value: f64, target: impl Into<Option<Target>>) -> Figure {
+    Figure { name: name.into(), value, target: target.into() }
 }
 
 fn command_line(shell: &Shell) -> Result<Vec<Figure>> {
@@ -122,4 +127,36 @@ fn browser(shell: &Shell) -> Result<Vec<Figure>> {
     ];
     let pick = |(key, name, target)| Ok(figure(name, measured[key].as_f64().context(key)?, target));
     figures.into_iter().map(pick).collect()
+}
+
+/// These are exact counts, so the tests that check them also print them.
+fn firmware(shell: &Shell) -> Result<Vec<Figure>> {
+    tools::add_renode(shell)?;
+    let tests =
+        cmd!(shell, "cargo test --locked --release --package solderless-agent --test firmware");
+    let output = tests.args(["--", "--show-output", "the_game_fits", "the_meter"]).read()?;
+    let lines = output.lines().filter_map(|line| line.strip_prefix("figure: "));
+    let figures = lines.map(|line| {
+        let (name, value, target) = match line.split(' ').collect::<Vec<_>>()[..] {
+            ["flash_kib", value] => {
+                ("firmware: flash of the program, KiB".into(), value, AtMost(64.0))
+            }
+            ["ram_kib", value] => ("firmware: RAM with the stack, KiB".into(), value, AtMost(16.0)),
+            ["stack_kib", value] => {
+                ("firmware: deepest use of the 4 KiB stack, KiB".into(), value, AtMost(3.0))
+            }
+            ["stick_to_panel_ms", value] => {
+                ("firmware: stick to the panel's memory, worst ms".into(), value, AtMost(25.0))
+            }
+            ["idle_percent", value] => {
+                ("firmware: processor idle in play, %".into(), value, AtLeast(90.0))
+            }
+            ["meter", task, value, ..] => {
+                (format!("meter over Renode's count: {task}"), value, Between(0.7, 1.3))
+            }
+            _ => bail!("a test printed the unknown figure {line}"),
+        };
+        Ok(figure(&name, value.parse()?, target))
+    });
+    figures.collect()
 }

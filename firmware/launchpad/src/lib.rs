@@ -82,9 +82,9 @@ impl Chip for Tm4c123 {
     }
 
     fn show_fault(&self, text: &str) {
-        static mut ROW: [[u8; 2]; 128] = [[0; 2]; 128];
-        // SAFETY: nothing else uses it, and an earlier call that faulted will never go on.
-        let row = unsafe { core::slice::from_raw_parts_mut((&raw mut ROW).cast(), 128) };
+        let mut row = [[0; 2]; 128];
+        // SAFETY: only the driver that is made and dropped within the next line keeps it.
+        let row = unsafe { &mut *core::ptr::from_mut(&mut row) };
         embassy_futures::block_on(show_last_words(text, row));
     }
 }

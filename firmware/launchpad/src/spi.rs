@@ -27,7 +27,7 @@ const ENABLE_AS_MASTER: u32 = 1 << 1;
 const TRANSMIT_BY_DMA: u32 = 1 << 1;
 
 /// The controller's table must be aligned to 1 KiB, but only entries up to ours are ever read.
-/// The bytes to send follow them, so that little of that alignment is wasted.
+/// The bytes to send follow them, so that none of that alignment is wasted.
 #[repr(C, align(1024))]
 struct DmaMemory(UnsafeCell<([[u32; 4]; CHANNEL + 1], [u8; SPI_BURST])>);
 

@@ -1,11 +1,6 @@
 //! Shows why the firmware has stopped.
 
-use embedded_graphics::{
-    mono_font::{MonoTextStyle, ascii::FONT_6X10},
-    pixelcolor::Rgb565,
-    prelude::*,
-    text::{Baseline, Text},
-};
+use embedded_graphics::{mono_font::ascii::FONT_6X10, pixelcolor::Rgb565, prelude::*};
 
 use super::{Lcd, LcdBus};
 
@@ -15,12 +10,11 @@ const COLUMNS: usize = 21;
 ///
 /// It is for a back end's panic handler, once no task can run again. `strip` holds a row or more.
 pub async fn show_last_words(text: &str, strip: &'static mut [[u8; 2]]) {
-    let style = MonoTextStyle::new(&FONT_6X10, Rgb565::WHITE);
     let mut lcd = Lcd::power_up(LcdBus::wired(), strip).await;
     lcd.paint(Lcd::AREA, |canvas| {
         canvas.fill(Lcd::AREA, Rgb565::new(16, 0, 0));
         for (line, top) in wrapped(text).zip((4..128).step_by(10)) {
-            canvas.draw(&Text::with_baseline(line, Point::new(1, top), style, Baseline::Top));
+            canvas.write(line, Point::new(1, top), &FONT_6X10, Rgb565::WHITE);
         }
     })
     .await;

@@ -52,8 +52,8 @@ pub mod figures {
 /// At the top priority, so that no task runs until `app` has spawned them all.
 #[task(priority = HIGHEST_PRIORITY)]
 pub(crate) async fn start(seed: u64, app: fn(Launchpad)) {
-    /// Eight full rows, in a sixteenth of the chip's RAM.
-    static STRIP: ConstStaticCell<[[u8; 2]; 1024]> = ConstStaticCell::new([[0; 2]; 1024]);
+    /// Six full rows, in a twentieth of the chip's RAM.
+    static STRIP: ConstStaticCell<[[u8; 2]; 768]> = ConstStaticCell::new([[0; 2]; 768]);
     let board = Launchpad {
         seed,
         lcd: Lcd::power_up(LcdBus::wired(), STRIP.take()).await,

@@ -3,9 +3,9 @@
 use heapless::{Deque, String, Vec};
 use solderless_wire::{Event, serial::Dropped};
 
-const ENTRIES: usize = 40;
+const ENTRIES: usize = 30;
 /// The trace can flood the line. These entries are kept from it, for the log and the watches.
-const RESERVED: usize = 12;
+const RESERVED: usize = 8;
 const TEXT_BYTES: usize = 320;
 
 /// The longest line of the log.

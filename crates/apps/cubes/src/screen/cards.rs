@@ -63,7 +63,7 @@ fn draw_faces(canvas: &mut Canvas) {
     for (caption, x, y) in
         [("16x16", 18, 82), ("bitmap", 15, 93), ("discs and", 68, 82), ("a curve", 74, 93)]
     {
-        pen::write(canvas, caption, Point::new(x, y), &FONT_6X10, WHITE);
+        canvas.write(caption, Point::new(x, y), &FONT_6X10, WHITE);
     }
     pen::centre(canvas, "Any button goes back", 114, &FONT_6X10, GREY);
 }

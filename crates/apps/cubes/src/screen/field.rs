@@ -121,9 +121,9 @@ impl Field {
     fn draw_tally(&self, canvas: &mut Canvas) {
         canvas.fill(TALLY_AREA, NIGHT);
         let score: String<3> = format!("{:2}", self.score).unwrap_or_default();
-        pen::write(canvas, &score, SCORE_AREA.top_left, &FONT_7X13_BOLD, YELLOW);
+        canvas.write(&score, SCORE_AREA.top_left, &FONT_7X13_BOLD, YELLOW);
         let goal: String<4> = format!("/{}", self.goal).unwrap_or_default();
-        pen::write(canvas, &goal, Point::new(19, 116), &FONT_6X10, GREY);
+        canvas.write(&goal, Point::new(19, 116), &FONT_6X10, GREY);
         for heart in (0..self.lives).map(heart_area) {
             if canvas.shows(heart) {
                 pen::stamp(canvas, &HEART, heart.top_left, 1, &[(b'#', RED)]);
@@ -160,13 +160,7 @@ pub fn draw_cube(canvas: &mut Canvas, Point { x, y }: Point, id: usize, countdow
     }
     canvas.fill(rectangle(x, y + DEPTH, EDGE, EDGE), front);
     let digit = char::from(b'0' + countdown);
-    pen::write(
-        canvas,
-        digit.encode_utf8(&mut [0]),
-        Point::new(x + 3, y + DEPTH),
-        &FONT_7X13_BOLD,
-        NIGHT,
-    );
+    canvas.write(digit.encode_utf8(&mut [0]), Point::new(x + 3, y + DEPTH), &FONT_7X13_BOLD, NIGHT);
 }
 
 pub fn draw_crosshair(canvas: &mut Canvas, Point { x, y }: Point) {

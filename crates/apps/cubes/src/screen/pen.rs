@@ -1,11 +1,7 @@
 //! Colours, and a few ways to draw that all screens use.
 
 use embedded_graphics::{
-    mono_font::{MonoFont, MonoTextStyle},
-    pixelcolor::Rgb565,
-    prelude::*,
-    primitives::Rectangle,
-    text::{Baseline, Text},
+    mono_font::MonoFont, pixelcolor::Rgb565, prelude::*, primitives::Rectangle,
 };
 use solderless_board::Canvas;
 
@@ -26,20 +22,10 @@ pub const fn rectangle(x: i32, y: i32, width: u32, height: u32) -> Rectangle {
     Rectangle::new(Point::new(x, y), Size::new(width, height))
 }
 
-pub fn write(canvas: &mut Canvas, text: &str, top_left: Point, font: &MonoFont, colour: Rgb565) {
-    if canvas.shows(Rectangle::new(
-        top_left,
-        font.character_size.component_mul(Size::new(text.len() as u32, 1)),
-    )) {
-        let style = MonoTextStyle::new(font, colour);
-        let Ok(_) = Text::with_baseline(text, top_left, style, Baseline::Top).draw(canvas);
-    }
-}
-
 /// Writes a line in the middle of the screen's width.
 pub fn centre(canvas: &mut Canvas, text: &str, top: i32, font: &MonoFont, colour: Rgb565) {
     let width = (text.len() as u32 * font.character_size.width) as i32;
-    write(canvas, text, Point::new(64 - width / 2, top), font, colour);
+    canvas.write(text, Point::new(64 - width / 2, top), font, colour);
 }
 
 /// Draws a picture that is written as text, with each character `scale` pixels square.
