@@ -5,7 +5,7 @@ const BLOCK = 128;
 const GIVE_UP_SECONDS = 30;
 
 class Speaker extends AudioWorkletProcessor {
-  /** @type {Float32Array[]} */
+  /** @type {Float32Array<ArrayBuffer>[]} */
   queue = [];
   starvedBlocks = 0;
 
