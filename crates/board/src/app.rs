@@ -3,7 +3,11 @@
 use solderless_rtos::{Watch, spawn};
 use solderless_wire::{BoardKind, Declaration, MAX_PARAMS, MAX_WATCHES};
 
-use crate::{AnyParam, launchpad, launchpad::Launchpad};
+use crate::{
+    AnyParam,
+    launchpad::{self, Launchpad},
+    stacksynth::{self, Stacksynth},
+};
 
 /// Everything that the page, the command line and the firmware know about an app.
 pub struct App {
@@ -27,9 +31,30 @@ pub struct App {
 ///
 /// It is called at time zero, which is when the display has finished starting up.
 #[derive(Clone, Copy)]
-pub enum Start {
-    /// The app runs on a LaunchPad.
+pub struct Start {
+    app: FirstFunction,
+    /// Chosen with the board, so that a program links the code of that board only.
+    power_up: fn(u64, FirstFunction) -> bool,
+}
+
+#[derive(Clone, Copy)]
+enum FirstFunction {
     Launchpad(fn(Launchpad)),
+    Stacksynth(fn(Stacksynth)),
+}
+
+impl Start {
+    /// The app runs on a LaunchPad.
+    pub const fn launchpad(app: fn(Launchpad)) -> Self {
+        let power_up = |seed, app| matches!(app, FirstFunction::Launchpad(app) if spawn(launchpad::start(seed, app)).is_ok());
+        Self { app: FirstFunction::Launchpad(app), power_up }
+    }
+
+    /// The app runs on a StackSynth.
+    pub const fn stacksynth(app: fn(Stacksynth)) -> Self {
+        let power_up = |seed, app| matches!(app, FirstFunction::Stacksynth(app) if spawn(stacksynth::start(seed, app)).is_ok());
+        Self { app: FirstFunction::Stacksynth(app), power_up }
+    }
 }
 
 /// The side of an app that back ends use.
@@ -39,8 +64,9 @@ impl App {
         assert!(self.params.len() <= MAX_PARAMS, "an app has at most {MAX_PARAMS} parameters");
         assert!(self.watches.len() <= MAX_WATCHES, "an app has at most {MAX_WATCHES} watches");
         let Self { name, title, summary, help, .. } = *self;
-        let board = match self.start {
-            Start::Launchpad(_) => BoardKind::Launchpad,
+        let board = match self.start.app {
+            FirstFunction::Launchpad(_) => BoardKind::Launchpad,
+            FirstFunction::Stacksynth(_) => BoardKind::Stacksynth,
         };
         declare(Declaration::App { name, title, summary, help, board });
 
@@ -59,9 +85,6 @@ impl App {
         for (param, &value) in self.params.iter().zip(params) {
             param.set(value);
         }
-        match self.start {
-            Start::Launchpad(app) => spawn(launchpad::start(seed, app)),
-        }
-        .expect("a board boots once");
+        assert!((self.start.power_up)(seed, self.start.app), "a board boots once");
     }
 }

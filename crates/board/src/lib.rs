@@ -9,6 +9,8 @@ pub mod launchpad;
 mod log;
 mod param;
 pub mod port;
+pub mod stacksynth;
+mod stick;
 mod watches;
 
 pub use app::{App, Start};
@@ -16,3 +18,4 @@ pub use canvas::Canvas;
 #[doc(hidden)]
 pub use log::write as __log;
 pub use param::{AnyParam, Param};
+pub use stick::Deflection;

@@ -53,3 +53,15 @@ pub fn clipped<const N: usize>(arguments: fmt::Arguments) -> String<N> {
     let _ = text.write_fmt(arguments);
     text.0
 }
+
+/// Breaks lines at spaces where it can.
+pub(crate) fn wrapped(mut rest: &str, columns: usize) -> impl Iterator<Item = &str> {
+    core::iter::from_fn(move || {
+        let fits = rest.floor_char_boundary(columns);
+        let space = rest.bytes().take(fits + 1).rposition(|byte| byte == b' ');
+        let (line, after) =
+            rest.split_at_checked(space.filter(|_| fits < rest.len()).unwrap_or(fits))?;
+        rest = after.trim_ascii_start();
+        (!line.is_empty() || !rest.is_empty()).then_some(line)
+    })
+}

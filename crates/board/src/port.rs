@@ -3,7 +3,7 @@
 use core::task::{Context, Poll};
 
 use embassy_time::Duration;
-use solderless_wire::Button;
+use solderless_wire::{Action, Button};
 
 use crate::launchpad::{Axis, OutputLine};
 pub use crate::{
@@ -22,6 +22,12 @@ pub trait System: Sync {
 
     /// Time zero has come. This is called once, at [`START_UP`], while no task sleeps.
     fn start_clock(&self);
+
+    /// The oldest `Action::Midi` or `Action::Data` that the app has not taken. 64 can wait.
+    fn take_message(&self) -> Option<Action>;
+
+    /// Offers the host something to keep, without waiting.
+    fn save(&self, slot: u8, bytes: &[u8]);
 }
 
 /// The most bytes in one SPI transfer: what fits beside the µDMA table in its aligned 1 KiB.

@@ -11,7 +11,7 @@ use solderless_wire::{
     abi::{CYCLES_PER_100_INSTRUCTIONS, ENDLESS_LOOP_SECONDS, METER_UNITS_PER_INSTRUCTION},
 };
 
-use crate::{Global, clock, fault, host, intrinsics::read_meter, launchpad, rtos_port};
+use crate::{DEVICES, Global, clock, fault, host, intrinsics::read_meter, rtos_port};
 
 /// A Cortex-M4 takes 12 cycles to enter a handler, and about as many to leave it.
 const EXCEPTION_CYCLES: u64 = 12;
@@ -25,8 +25,8 @@ pub struct Line(u8);
 
 impl Line {
     const FIRST_TIMER: u8 = INTERRUPT_PRIORITY;
-    pub const SPI: Self = Self(Self::FIRST_TIMER + TIMERS as u8);
-    pub const ALARM: Self = Self(Self::SPI.0 + 1);
+    pub const DEVICES: Self = Self(Self::FIRST_TIMER + TIMERS as u8);
+    pub const ALARM: Self = Self(Self::DEVICES.0 + 1);
 
     pub fn executor(priority: u8) -> Self {
         Self(priority)
@@ -34,11 +34,15 @@ impl Line {
 
     /// As with interrupt numbers on the chip, the first timer wins a tie.
     pub fn timer(timer: usize) -> Self {
-        Self(Self::SPI.0 - 1 - timer as u8)
+        Self(Self::DEVICES.0 - 1 - timer as u8)
     }
 
     fn priority(self) -> u8 {
-        if self.0 >= Self::SPI.0 { INTERRUPT_PRIORITY + 1 } else { self.0.min(INTERRUPT_PRIORITY) }
+        if self.0 >= Self::DEVICES.0 {
+            INTERRUPT_PRIORITY + 1
+        } else {
+            self.0.min(INTERRUPT_PRIORITY)
+        }
     }
 
     /// Not inlined, so that handlers are metered although their caller is not.
@@ -47,8 +51,8 @@ impl Line {
         match self.0 {
             ..=HIGHEST_PRIORITY => rtos_port::poll_executor(self.0),
             line if line == Self::ALARM.0 => clock::on_alarm(),
-            line if line == Self::SPI.0 => launchpad::on_spi_done(),
-            line => solderless_rtos::port::on_timer(usize::from(Self::SPI.0 - 1 - line)),
+            line if line == Self::DEVICES.0 => DEVICES.on_interrupt(),
+            line => solderless_rtos::port::on_timer(usize::from(Self::DEVICES.0 - 1 - line)),
         }
     }
 }
@@ -129,6 +133,15 @@ fn pay(meter_units: u32) {
     spend(cost(meter_units));
 }
 
+/// Pays for reaching a peripheral's registers, then has the effect.
+pub fn access<R>(effect: impl FnOnce() -> R) -> R {
+    const REGISTER_CYCLES: u64 = 12;
+    enter(|| {
+        spend(REGISTER_CYCLES);
+        effect()
+    })
+}
+
 /// Sleeps between interrupts.
 #[inline(never)]
 pub fn idle() -> ! {
@@ -184,12 +197,12 @@ fn cost(meter_units: u32) -> u64 {
 fn stop() {
     while CPU.host_due.get() <= now() {
         match host::next_command() {
-            Command::Act(action) => launchpad::act(action),
             Command::RunUntil(cycles) => CPU.host_due.set(origin() + cycles),
             Command::Boot { .. } => panic!("the host booted the board twice"),
+            command => DEVICES.obey(command),
         }
     }
-    let devices_due = clock::advance().min(rtos_port::advance_timers()).min(launchpad::advance());
+    let devices_due = clock::advance().min(rtos_port::advance_timers()).min(DEVICES.advance());
     CPU.next_stop.set(devices_due.min(CPU.host_due.get()));
 }
 

@@ -7,26 +7,21 @@ use core::{
 
 use solderless_board::{
     launchpad::{Axis, OutputLine},
-    port::{
-        LaunchpadPort, PWM_CYCLES_PER_TICK, SPI_BURST, SPI_CYCLES_PER_BIT, SPI_FIFO, System,
-        clipped,
-    },
+    port::{LaunchpadPort, PWM_CYCLES_PER_TICK, SPI_BURST, SPI_CYCLES_PER_BIT, SPI_FIFO},
 };
 use solderless_devices::{Misuse, St7735, launchpad_stick_code};
-use solderless_wire::{Action, Button, CPU_HZ, CYCLES_PER_MICRO, Record};
+use solderless_wire::{Action, Button, CPU_HZ, CYCLES_PER_MICRO, Command, Record};
 
 use crate::{
-    Global,
-    cpu::{self, Line, NEVER},
-    host,
+    Devices, Global,
+    cpu::{self, Line, NEVER, access},
+    host, system,
 };
 
 const CYCLES_PER_BYTE: u64 = 8 * SPI_CYCLES_PER_BIT as u64;
 /// The converter takes 125,000 samples a second.
 const ADC_CYCLES: u64 = CPU_HZ / 125_000;
 const REFRESH_CYCLES: u64 = CPU_HZ / 60;
-/// What firmware spends on a few registers of a peripheral.
-const REGISTER_CYCLES: u64 = 12;
 
 const _: () = assert!(CPU_HZ / SPI_CYCLES_PER_BIT as u64 <= St7735::MAX_SPI_HZ);
 
@@ -85,65 +80,49 @@ impl Display {
             if let Err(misuse) = self.panel.receive(bytes, first_arrival / CYCLES_PER_MICRO)
                 && self.last_misuse.replace(misuse) != Some(misuse)
             {
-                host::report(Record::Log(&clipped::<120>(format_args!("warning: {misuse}"))));
+                system::warn(&misuse);
             }
         }
         &mut self.panel
     }
 }
 
-/// A player moves a control.
-pub fn act(action: Action) {
-    match action {
-        Action::Press(button) => BOARD.pressed.update(|all| all | 1 << button as u32),
-        Action::Release(button) => BOARD.pressed.update(|all| all & !(1 << button as u32)),
-        Action::Stick { x, y } => BOARD.stick.set([x, y]),
-    }
-}
+/// The board.
+pub struct Mock;
 
-/// Does what is due now, and returns when something next will be.
-pub fn advance() -> u64 {
-    if BOARD.spi_interrupt_due.get() <= cpu::now() {
-        BOARD.spi_interrupt_due.set(NEVER);
-        cpu::raise(Line::SPI);
+impl Devices for Mock {
+    fn start(&self) {
+        BOARD.refresh_due.set(cpu::now());
     }
-    if BOARD.refresh_due.get() <= cpu::now() {
-        BOARD.refresh_due.update(|due| due + REFRESH_CYCLES);
-        if let Some(rows) = DISPLAY.borrow_mut().panel().refresh() {
-            host::report(Record::Frame(rows));
+
+    fn obey(&self, command: Command) {
+        let Command::Act(action) = command else { return };
+        match action {
+            Action::Press(button) => BOARD.pressed.update(|all| all | button.bit()),
+            Action::Release(button) => BOARD.pressed.update(|all| all & !button.bit()),
+            Action::Stick { x, y } => BOARD.stick.set([x, y]),
+            _ => {}
         }
     }
-    BOARD.spi_interrupt_due.get().min(BOARD.refresh_due.get())
-}
 
-/// The SPI bus's interrupt handler.
-pub fn on_spi_done() {
-    if let Some(waker) = BOARD.spi_waker.take() {
-        waker.wake();
-    }
-}
-
-/// Pays for reaching a peripheral's registers, then has the effect.
-fn access<R>(effect: impl FnOnce() -> R) -> R {
-    cpu::enter(|| {
-        cpu::spend(REGISTER_CYCLES);
-        effect()
-    })
-}
-
-struct Mock;
-solderless_board::set_launchpad!(Mock, Mock);
-
-impl System for Mock {
-    fn log(&self, line: &str) {
-        access(|| host::report(Record::Log(line)));
+    fn advance(&self) -> u64 {
+        if BOARD.spi_interrupt_due.get() <= cpu::now() {
+            BOARD.spi_interrupt_due.set(NEVER);
+            cpu::raise(Line::DEVICES);
+        }
+        if BOARD.refresh_due.get() <= cpu::now() {
+            BOARD.refresh_due.update(|due| due + REFRESH_CYCLES);
+            if let Some(rows) = DISPLAY.borrow_mut().panel().refresh() {
+                host::report(Record::Frame(rows));
+            }
+        }
+        BOARD.spi_interrupt_due.get().min(BOARD.refresh_due.get())
     }
 
-    fn start_clock(&self) {
-        cpu::enter(|| {
-            BOARD.refresh_due.set(cpu::now());
-            cpu::start_clock();
-        });
+    fn on_interrupt(&self) {
+        if let Some(waker) = BOARD.spi_waker.take() {
+            waker.wake();
+        }
     }
 }
 
@@ -168,7 +147,7 @@ impl LaunchpadPort for Mock {
     }
 
     fn read_pin(&self, button: Button) -> bool {
-        access(|| BOARD.pressed.get() & 1 << button as u32 == 0)
+        access(|| BOARD.pressed.get() & button.bit() == 0)
     }
 
     fn read_adc(&self, axis: Axis) -> u16 {

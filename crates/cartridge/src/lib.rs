@@ -11,24 +11,60 @@ mod cpu;
 mod fault;
 mod host;
 mod intrinsics;
-mod launchpad;
+pub mod launchpad;
 mod rtos_port;
+pub mod stacksynth;
+mod system;
 mod watches;
 
 use core::ops::Deref;
 
+pub use solderless_board as board;
 use solderless_board::App;
 use solderless_wire::{Command, Record};
+pub use system::System;
 
-/// Makes a cartridge of an app. The crate that calls this must be a `cdylib`.
+/// Makes a cartridge of an app and its board. The crate that calls this must be a `cdylib`.
 #[macro_export]
 macro_rules! cartridge {
-    ($app:path) => {
+    ($app:path, launchpad) => {
+        $crate::board::set_launchpad!($crate::System, $crate::launchpad::Mock);
+        $crate::cartridge!($app, with $crate::launchpad::Mock);
+    };
+    ($app:path, stacksynth) => {
+        $crate::board::set_stacksynth!($crate::System, $crate::stacksynth::Mock);
+        $crate::cartridge!($app, with $crate::stacksynth::Mock);
+    };
+    ($app:path, with $mock:path) => {
+        #[unsafe(no_mangle)]
+        static SOLDERLESS_DEVICES: &'static dyn $crate::Devices = &$mock;
+
         #[unsafe(no_mangle)]
         extern "C" fn solderless_run() {
             $crate::main(&$app)
         }
     };
+}
+
+/// A mock board, as the simulated processor sees it.
+pub trait Devices: Sync {
+    /// Time zero has come.
+    fn start(&self);
+
+    /// The host moves a control, or tells of a neighbour or a bus.
+    fn obey(&self, command: Command);
+
+    /// Does what is due now, and returns when something next will be.
+    fn advance(&self) -> u64;
+
+    /// The handler of the devices' interrupt.
+    fn on_interrupt(&self);
+}
+
+// SAFETY: only `cartridge!` defines this symbol, with this type.
+unsafe extern "Rust" {
+    #[link_name = "SOLDERLESS_DEVICES"]
+    safe static DEVICES: &'static dyn Devices;
 }
 
 /// The cartridge's whole life.

@@ -28,7 +28,7 @@ pub fn stimuli(action: Action) -> Vec<String> {
     let pin = |button| match button {
         Button::Button1 => "PD6",
         Button::Button2 => "PD7",
-        Button::Stick => "PE4",
+        _ => "PE4",
     };
     match action {
         Action::Press(button) => vec![format!("pin {} 0", pin(button))],
@@ -36,6 +36,7 @@ pub fn stimuli(action: Action) -> Vec<String> {
         Action::Stick { x, y } => [("PB5", x), ("PD3", y)]
             .map(|(pin, axis)| format!("voltage {pin} {}", launchpad_stick_code(axis)))
             .into(),
+        _ => Vec::new(),
     }
 }
 

@@ -19,7 +19,7 @@ pub static APP: App = App {
     help: "Choose a trial.",
     params: &[&TRIAL],
     watches: &[&COUNT],
-    start: Start::Launchpad(start),
+    start: Start::launchpad(start),
 };
 
 static TRIAL: Param<Trial> = Param::choice("trial", "The program to run", Trial::Preemption);

@@ -2,13 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::MAX_PARAMS;
+use crate::{
+    MAX_PARAMS,
+    can::{BusEvent, Frame},
+};
 
 /// The kind of board that an app is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BoardKind {
     /// EK-TM4C123GXL with the BOOSTXL-EDUMKII booster pack.
     Launchpad,
+    /// The StackSynth keyboard module, with an STM32L432.
+    Stacksynth,
 }
 
 impl BoardKind {
@@ -16,6 +21,7 @@ impl BoardKind {
     pub const fn title(self) -> &'static str {
         match self {
             Self::Launchpad => "LaunchPad",
+            Self::Stacksynth => "StackSynth",
         }
     }
 
@@ -23,6 +29,7 @@ impl BoardKind {
     pub const fn buttons(self) -> &'static [Button] {
         match self {
             Self::Launchpad => &[Button::Button1, Button::Button2, Button::Stick],
+            Self::Stacksynth => &STACKSYNTH_BUTTONS,
         }
     }
 
@@ -30,9 +37,36 @@ impl BoardKind {
     pub const fn screen_size(self) -> (usize, usize) {
         match self {
             Self::Launchpad => (128, 128),
+            Self::Stacksynth => (128, 32),
+        }
+    }
+
+    /// How many can be joined side by side.
+    pub const fn most_boards(self) -> u8 {
+        match self {
+            Self::Launchpad => 1,
+            Self::Stacksynth => 4,
+        }
+    }
+
+    /// The board's knobs.
+    pub const fn knobs(self) -> &'static [Button] {
+        match self {
+            Self::Launchpad => &[],
+            Self::Stacksynth => STACKSYNTH_BUTTONS.split_at(13).1,
         }
     }
 }
+
+const STACKSYNTH_BUTTONS: [Button; 17] = {
+    let (mut buttons, mut index) = ([Button::Stick; 17], 0);
+    while index < 16 {
+        buttons[1 + index as usize] =
+            if index < 12 { Button::Key(index) } else { Button::Knob(index - 12) };
+        index += 1;
+    }
+    buttons
+};
 
 /// Something that can be pressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,15 +77,37 @@ pub enum Button {
     Button2,
     /// The joystick, pushed in.
     Stick,
+    /// A piano key, in semitones above C.
+    Key(u8),
+    /// A knob, pushed in, counted from the left.
+    Knob(u8),
 }
 
 impl Button {
     /// The name in scenario files.
-    pub const fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
+        const KEYS: [&str; 12] = [
+            "key.C", "key.C#", "key.D", "key.D#", "key.E", "key.F", "key.F#", "key.G", "key.G#",
+            "key.A", "key.A#", "key.B",
+        ];
+        const KNOBS: [&str; 4] = ["knob0", "knob1", "knob2", "knob3"];
         match self {
+            Self::Key(key) => KEYS.get(usize::from(key)).unwrap_or(&"key"),
+            Self::Knob(knob) => KNOBS.get(usize::from(knob)).unwrap_or(&"knob"),
             Self::Button1 => "button1",
             Self::Button2 => "button2",
             Self::Stick => "stick",
+        }
+    }
+
+    /// A bit of its own, for sets of buttons.
+    pub const fn bit(self) -> u32 {
+        match self {
+            Self::Button1 => 1,
+            Self::Button2 => 2,
+            Self::Stick => 4,
+            Self::Knob(knob) => 1 << (4 + knob % 4),
+            Self::Key(key) => 1 << (8 + key % 16),
         }
     }
 }
@@ -73,6 +129,44 @@ pub enum Action {
         /// Positive upwards.
         y: i16,
     },
+    /// A knob turns.
+    Turn {
+        /// Which, counted from the left.
+        knob: u8,
+        /// How many detents, clockwise.
+        by: i8,
+    },
+    /// A MIDI message for the app.
+    Midi([u8; 3]),
+    /// Four bytes of data for the app, such as a piece of a saved track.
+    Data([u8; 4]),
+    /// Some other node puts a frame on the board's CAN bus.
+    Can(Frame),
+    /// The stack of boards changes.
+    Module(Change),
+}
+
+/// What can be done to a board in a stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    /// It is plugged in at the east end, and powered.
+    Add,
+    /// It is taken off the east end.
+    Remove,
+    /// It is joined to its western neighbour again.
+    Plug,
+    /// It is parted from its western neighbour, and keeps running.
+    Unplug,
+}
+
+impl Change {
+    /// Every change.
+    pub const ALL: [Self; 4] = [Self::Add, Self::Remove, Self::Plug, Self::Unplug];
+
+    /// The name in scenario files.
+    pub const fn name(self) -> &'static str {
+        ["add", "remove", "plug", "unplug"][self as usize]
+    }
 }
 
 /// What a host asks of a cartridge.
@@ -91,4 +185,13 @@ pub enum Command {
     Act(Action),
     /// Runs until this many cycles after time zero, and stops before anything due at that time.
     RunUntil(u64),
+    /// The handshake signals from the neighbours are now on or off.
+    Neighbours {
+        /// From the west.
+        west: bool,
+        /// From the east.
+        east: bool,
+    },
+    /// Something happens on the CAN bus, now.
+    Can(BusEvent),
 }

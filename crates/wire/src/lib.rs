@@ -5,14 +5,15 @@
 #![no_std]
 
 pub mod abi;
+pub mod can;
 pub mod image;
 mod input;
 mod record;
 pub mod serial;
 mod trace;
 
-pub use input::{Action, BoardKind, Button, Command, STICK_FULL};
-pub use record::{Declaration, Record, Rows};
+pub use input::{Action, BoardKind, Button, Change, Command, STICK_FULL};
+pub use record::{Dac, Declaration, Record, Rows};
 pub use trace::{Event, ObjectId, ObjectKind, TaskId};
 
 /// Guards serial frames and settings. Its table takes 1 KiB of flash.
@@ -24,6 +25,9 @@ pub const CPU_HZ: u64 = 80_000_000;
 pub const CYCLES_PER_MICRO: u64 = CPU_HZ / 1_000_000;
 /// Processor cycles in a millisecond.
 pub const CYCLES_PER_MILLI: u64 = CPU_HZ / 1_000;
+
+/// The sample clock divides the processor's by this: nominally 48 kHz, and truly 0.02% less.
+pub const CYCLES_PER_SAMPLE: u64 = 1667;
 
 /// How many tasks and timer interrupts can exist at once.
 pub const MAX_TASKS: usize = 24;

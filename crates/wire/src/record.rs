@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{BoardKind, Event};
+use crate::{BoardKind, Event, can::Node};
 
 /// One thing that a host learns from a running app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,10 +27,34 @@ pub enum Record<'a> {
         /// Its period in processor cycles, or 0 for silence.
         period: u32,
     },
-    /// The lights changed: a bit each, in the order red, green, blue.
+    /// The lights changed: a bit each, in the order red, green, blue. A lone light is the first.
     Leds(u8),
     /// The app stopped for good, for this reason.
     Fault(&'a str),
+    /// The app writes to the DAC.
+    Dac(Dac<'a>),
+    /// The handshake signals to the neighbours are now on or off.
+    Handshake {
+        /// To the west.
+        west: bool,
+        /// To the east.
+        east: bool,
+    },
+    /// The CAN controller's standing, or what it wants to send, has changed.
+    Can(Node),
+    /// The app offers something for the host to keep, in place of what was in that slot.
+    Saved(u8, #[serde(serialize_with = "in_one_piece")] &'a [u8]),
+}
+
+/// A write to the DAC. A frame is two 12-bit codes, right then left, each in a little-endian `u16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dac<'a> {
+    /// One frame, which is held until the next.
+    Level([u16; 2]),
+    /// From now on DMA plays a circular buffer of two halves, each of this many frames.
+    Start(u16),
+    /// New frames for the first (0) or the second (1) half.
+    Fill(u8, #[serde(serialize_with = "in_one_piece")] &'a [u8]),
 }
 
 /// Whole rows of a display.

@@ -3,7 +3,10 @@
 //! An app is a plain library. The crate that joins it to a back end is the same for every app, so it
 //! is generated here, and adding an app takes nothing but its folder in `crates/apps`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -18,26 +21,30 @@ opt-level = "z"
 lto = true
 codegen-units = 1
 panic = "abort"
+
+# Here every instruction counts 1.7 million times a second.
+[profile.release.package.solderless-tone]
+opt-level = 3
 "#;
 
 pub struct App {
     pub name: String,
     /// Within the checkout.
     pub folder: String,
-    /// The folders in `firmware/` that it is built for.
-    pub boards: Vec<String>,
+    /// The board that it is written for, by its folder in `firmware/`.
+    pub board: String,
 }
 
 impl App {
     fn at(shell: &Shell, folder: String) -> Result<Self> {
         let manifest: toml::Table = shell.read_file(format!("{folder}/Cargo.toml"))?.parse()?;
-        let boards = ["metadata", "solderless", "boards"]
+        let board = ["metadata", "solderless", "board"]
             .iter()
             .try_fold(&manifest["package"], |table, key| table.get(key));
-        let boards =
-            boards.with_context(|| format!("{folder} lacks package.metadata.solderless.boards"))?;
+        let board =
+            board.with_context(|| format!("{folder} lacks package.metadata.solderless.board"))?;
         let name = folder.rsplit('/').next().unwrap_or_default().into();
-        Ok(Self { name, boards: boards.clone().try_into()?, folder })
+        Ok(Self { name, board: board.clone().try_into()?, folder })
     }
 
     pub fn package(&self) -> String {
@@ -53,11 +60,19 @@ pub fn shipped(shell: &Shell) -> Result<Vec<App>> {
     names.map(|name| App::at(shell, format!("crates/apps/{name}"))).collect()
 }
 
-/// Those, and the app that tests use.
+/// Those, and the apps that tests use.
 pub fn all(shell: &Shell) -> Result<Vec<App>> {
     let mut apps = shipped(shell)?;
     apps.push(App::at(shell, "crates/trials".into())?);
+    apps.push(App::at(shell, "crates/trials-stacksynth".into())?);
     Ok(apps)
+}
+
+/// Each board, with its apps.
+pub fn by_board(apps: &[App]) -> BTreeMap<&str, Vec<&App>> {
+    let mut boards = BTreeMap::<_, Vec<_>>::new();
+    apps.iter().for_each(|app| boards.entry(app.board.as_str()).or_default().push(app));
+    boards
 }
 
 /// What an app is linked to, and how.
@@ -70,7 +85,7 @@ pub struct BackEnd {
     pub target: &'static str,
     /// The heading of the generated crate's one target, and the code in it.
     pub kind: &'static str,
-    pub code: &'static str,
+    pub code: String,
     pub link_arguments: Vec<String>,
 }
 
@@ -92,7 +107,7 @@ impl BackEnd {
         )?;
         shell.copy_file(source.join(lock), work)?;
         // Left alone when it is unchanged, so that Cargo sees nothing to rebuild.
-        if shell.read_file(work.join("main.rs")).ok().as_deref() != Some(code) {
+        if shell.read_file(work.join("main.rs")).ok().as_ref() != Some(code) {
             shell.write_file(work.join("main.rs"), code)?;
         }
         for app in apps {
@@ -113,7 +128,7 @@ impl BackEnd {
 
         let mut flags = tools::anonymous_paths(source)?;
         flags.extend(self.link_arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
-        let (_inside, output) = (shell.push_dir(work), work.join("target"));
+        let (_inside, output) = (shell.push_dir(work), work.with_file_name("build"));
         cmd!(shell, "cargo build --quiet --release --target {target} --target-dir {output}")
             .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
             .run()?;

@@ -1,6 +1,6 @@
 //! Builds each app into firmware for its boards.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{fs, path::Path};
 
 use anyhow::{Result, ensure};
 use solderless_flash::Elf;
@@ -33,8 +33,7 @@ const MUTANTS: [[&str; 4]; 5] = [
 /// Builds every app into `target/firmware`, and copies the shipped ones to `dist/firmware`.
 pub fn build(shell: &Shell) -> Result<()> {
     let (apps, output) = (apps::all(shell)?, root().join("target/firmware"));
-    for board in apps.iter().flat_map(|app| &app.boards).collect::<BTreeSet<_>>() {
-        let apps: Vec<_> = apps.iter().filter(|app| app.boards.contains(board)).collect();
+    for (board, apps) in apps::by_board(&apps) {
         link(shell, root(), &output.join(board), board, &apps, |app| output.join(&app.name))?;
     }
     shell.create_dir("dist/firmware")?;
@@ -58,7 +57,7 @@ pub fn build_mutants(shell: &Shell) -> Result<()> {
         let original = shell.read_file(file)?;
         ensure!(original.matches(right).count() == 1, "{file} should have `{right}` once");
         shell.write_file(source.join(file), original.replace(right, wrong))?;
-        link(shell, &source, &work.join("build"), "launchpad", &cubes, |_| output.join(name))?;
+        link(shell, &source, &work.join("launchpad"), "launchpad", &cubes, |_| output.join(name))?;
         shell.write_file(source.join(file), original)?;
     }
     Ok(())
@@ -93,7 +92,8 @@ fn link(
         target: tools::THUMB,
         kind: "[[bin]]",
         code: "#![no_std]\n#![no_main]\n\
-               #[unsafe(no_mangle)]\nextern \"C\" fn main() -> ! { back_end::run(&app::APP) }\n",
+               #[unsafe(no_mangle)]\nextern \"C\" fn main() -> ! { back_end::run(&app::APP) }\n"
+            .into(),
         // Without --nmagic the linker would put the ELF file's own header in flash.
         link_arguments: vec!["-Tlink.x".into(), "--nmagic".into()],
     };

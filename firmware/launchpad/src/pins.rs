@@ -36,7 +36,8 @@ pub const fn input(button: Button) -> Pin {
     match button {
         Button::Button1 => Pin(D, 6),
         Button::Button2 => Pin(D, 7),
-        Button::Stick => Pin(E, 4),
+        // The board has no other buttons.
+        _ => Pin(E, 4),
     }
 }
 

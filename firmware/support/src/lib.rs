@@ -12,7 +12,7 @@ pub mod scheduler;
 use cortex_m::peripheral::NVIC;
 use solderless_board::{App, log, port::System};
 use solderless_wire::{
-    HIGHEST_PRIORITY,
+    Action, HIGHEST_PRIORITY,
     image::{SETTINGS_SIZE, Settings},
 };
 
@@ -68,6 +68,13 @@ impl System for Firmware {
     fn start_clock(&self) {
         clock::start();
     }
+
+    fn take_message(&self) -> Option<Action> {
+        link::REMOTE.take_message()
+    }
+
+    /// The line is too slow for this.
+    fn save(&self, _: u8, _: &[u8]) {}
 }
 
 /// The priority of drivers' interrupts, above the app's timers.

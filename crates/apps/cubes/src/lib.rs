@@ -38,7 +38,7 @@ pub static APP: App = App {
            Between rounds, button 2 shows a face drawn in two ways.",
     params: &[&GOAL, &FIRST_LIVES],
     watches: &[&STATE, &SCORE, &LIVES],
-    start: Start::Launchpad(start),
+    start: Start::launchpad(start),
 };
 
 static GOAL: Param<u8> = Param::number("goal", "Points that win a round", 1..=99, 20);

@@ -1,7 +1,10 @@
 //! The input task. It is the most urgent one, so it does little and never waits for another.
 
 use embedded_graphics::prelude::*;
-use solderless_board::launchpad::{Button, Deflection, Joystick};
+use solderless_board::{
+    Deflection,
+    launchpad::{Button, Joystick},
+};
 use solderless_rtos::{Instant, Periodic, Queue, Shared, task};
 
 use crate::{

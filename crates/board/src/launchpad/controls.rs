@@ -1,24 +1,13 @@
 //! Drivers for the joystick, the buttons, the buzzer and the light.
 
 use embedded_hal::digital::{InputPin, OutputPin};
-use solderless_wire::{CPU_HZ, STICK_FULL};
+use solderless_wire::CPU_HZ;
 
 use super::{Adc, Axis, Input, Output};
-use crate::port::{LAUNCHPAD, PWM_CYCLES_PER_TICK};
-
-/// How far the stick is pushed, from `-FULL` to [`FULL`](Self::FULL) along each axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Deflection {
-    /// Positive to the right.
-    pub x: i32,
-    /// Positive upwards.
-    pub y: i32,
-}
-
-impl Deflection {
-    /// All the way.
-    pub const FULL: i32 = STICK_FULL as i32;
-}
+use crate::{
+    Deflection,
+    port::{LAUNCHPAD, PWM_CYCLES_PER_TICK},
+};
 
 /// The joystick. Wherever it rests at power-up is its centre.
 pub struct Joystick {
@@ -27,9 +16,6 @@ pub struct Joystick {
 }
 
 impl Joystick {
-    /// A stick never comes back to quite the same place, so this much counts as nothing.
-    const DEAD_ZONE: i32 = Deflection::FULL / 12;
-
     pub(super) fn centred(mut adc: Adc) -> Self {
         Self { centre: [adc.read(Axis::X), adc.read(Axis::Y)], adc }
     }
@@ -46,12 +32,7 @@ impl Joystick {
 
     fn deflection(&mut self, axis: Axis) -> i32 {
         let offset = i32::from(self.adc.read(axis)) - i32::from(self.centre[axis as usize]);
-        let scaled = offset * Deflection::FULL / i32::from(Adc::MAX / 2);
-        if scaled.abs() < Self::DEAD_ZONE {
-            0
-        } else {
-            scaled.clamp(-Deflection::FULL, Deflection::FULL)
-        }
+        Deflection::scale(offset, i32::from(Adc::MAX / 2))
     }
 }
 

@@ -13,21 +13,9 @@ pub async fn show_last_words(text: &str, strip: &'static mut [[u8; 2]]) {
     let mut lcd = Lcd::power_up(LcdBus::wired(), strip).await;
     lcd.paint(Lcd::AREA, |canvas| {
         canvas.fill(Lcd::AREA, Rgb565::new(16, 0, 0));
-        for (line, top) in wrapped(text).zip((4..128).step_by(10)) {
+        for (line, top) in crate::log::wrapped(text, COLUMNS).zip((4..128).step_by(10)) {
             canvas.write(line, Point::new(1, top), &FONT_6X10, Rgb565::WHITE);
         }
     })
     .await;
-}
-
-/// Breaks lines at spaces where it can.
-fn wrapped(mut rest: &str) -> impl Iterator<Item = &str> {
-    core::iter::from_fn(move || {
-        let fits = rest.floor_char_boundary(COLUMNS);
-        let space = rest.bytes().take(fits + 1).rposition(|byte| byte == b' ');
-        let (line, after) =
-            rest.split_at_checked(space.filter(|_| fits < rest.len()).unwrap_or(fits))?;
-        rest = after.trim_ascii_start();
-        (!line.is_empty() || !rest.is_empty()).then_some(line)
-    })
 }

@@ -5,7 +5,7 @@ pub(crate) mod last_words;
 mod lcd;
 mod raw;
 
-pub use controls::{Button, Buzzer, Deflection, Joystick, Led};
+pub use controls::{Button, Buzzer, Joystick, Led};
 pub use lcd::{Lcd, LcdBus};
 pub use raw::{Adc, Axis, Input, Output, OutputLine, Spi};
 use solderless_rtos::{HIGHEST_PRIORITY, Instant, sleep_until, task};

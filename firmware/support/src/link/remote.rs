@@ -18,7 +18,7 @@ pub struct Remote {
 impl Remote {
     /// Whether the host holds a button down.
     pub fn is_pressed(&self, button: Button) -> bool {
-        self.pressed.load(Relaxed) & 1 << button as u32 != 0
+        self.pressed.load(Relaxed) & button.bit() != 0
     }
 
     /// How far the host pushes the stick, to the right and up.
@@ -26,15 +26,20 @@ impl Remote {
         self.stick.each_ref().map(|axis| axis.load(Relaxed))
     }
 
+    pub(crate) fn take_message(&self) -> Option<Action> {
+        None
+    }
+
     pub(super) fn act(&self, action: Action) {
         match action {
-            Action::Press(button) => _ = self.pressed.fetch_or(1 << button as u32, Relaxed),
-            Action::Release(button) => _ = self.pressed.fetch_and(!(1 << button as u32), Relaxed),
+            Action::Press(button) => _ = self.pressed.fetch_or(button.bit(), Relaxed),
+            Action::Release(button) => _ = self.pressed.fetch_and(!button.bit(), Relaxed),
             Action::Stick { x, y } => {
                 for (axis, value) in self.stick.iter().zip([x, y]) {
                     axis.store(value.clamp(-STICK_FULL, STICK_FULL), Relaxed);
                 }
             }
+            _ => {}
         }
     }
 }

@@ -1,0 +1,96 @@
+//! The task that reads the controls. It reads only the rows that the present screen has a use for.
+
+use solderless_board::{
+    Deflection,
+    stacksynth::{Joystick, KnobDecoder, Matrix},
+};
+use solderless_rtos::{Duration, Periodic, Queue, task};
+
+use crate::{stack::EAST_SIGNAL, ui::SCREEN};
+
+/// What the controls did in one millisecond.
+#[derive(Clone, Copy)]
+pub struct Controls {
+    /// Milliseconds since time zero. This wraps after 49 days, so only differences count.
+    pub at: u32,
+    /// The keys that are down: bit 0 is C.
+    pub keys: u16,
+    /// Detents clockwise, for each knob from the left.
+    pub turns: [i8; 4],
+    /// The knobs that have just been pushed in.
+    pub knob_presses: [bool; 4],
+    pub stick_press: bool,
+    pub stick: Deflection,
+    pub west: bool,
+    pub east: bool,
+}
+
+pub static CONTROLS: Queue<Controls, 8> = Queue::new("controls");
+
+/// A fast flick of a knob changes a contact every 2 ms, so slower scans would lose steps.
+const PERIOD: Duration = Duration::from_millis(1);
+
+#[task(priority = 6)]
+pub async fn scan(mut matrix: Matrix, mut joystick: Joystick) {
+    let mut ticks = Periodic::every(PERIOD);
+    let (mut contacts, mut knobs, mut east_signal) =
+        (Debouncer::default(), [KnobDecoder::default(); 4], true);
+    loop {
+        let at = ticks.next().await.as_millis() as u32;
+        let screen = SCREEN.load();
+        if EAST_SIGNAL.load() != east_signal {
+            east_signal = !east_signal;
+            matrix.set_handshake(true, east_signal);
+        }
+
+        let keys = if screen.has_keys() { matrix.keys() } else { 0 };
+        let mut turns = [0; 4];
+        if screen.has_knobs() {
+            for ((turn, knob), contacts) in
+                turns.iter_mut().zip(&mut knobs).zip(matrix.knob_contacts())
+            {
+                *turn = knob.follow(contacts);
+            }
+        } else {
+            knobs = Default::default();
+        }
+        let switches = matrix.switches();
+
+        // One word has the 12 keys, then the four knobs, then the stick.
+        let pushed = switches
+            .knobs
+            .into_iter()
+            .rfold(u32::from(switches.stick), |bits, knob| bits << 1 | u32::from(knob));
+        let went_down = contacts.follow(pushed << 12 | u32::from(keys));
+        let controls = Controls {
+            at,
+            keys: contacts.steady as u16 & 0xFFF,
+            turns,
+            knob_presses: [12, 13, 14, 15].map(|bit| went_down >> bit & 1 == 1),
+            stick_press: went_down >> 16 & 1 == 1,
+            stick: joystick.read(),
+            west: switches.west,
+            east: switches.east,
+        };
+        CONTROLS.send(controls).await;
+    }
+}
+
+/// Believes a contact's first edge at once, and then ignores it while it may still bounce.
+#[derive(Default)]
+struct Debouncer {
+    steady: u32,
+    /// The contacts that changed in each of the last few scans.
+    recent: [u32; 5],
+}
+
+impl Debouncer {
+    /// Returns the contacts that have just closed.
+    fn follow(&mut self, closed: u32) -> u32 {
+        let [a, b, c, d, e] = self.recent;
+        let changed = (closed ^ self.steady) & !(a | b | c | d | e);
+        self.recent = [changed, a, b, c, d];
+        self.steady ^= changed;
+        changed & self.steady
+    }
+}

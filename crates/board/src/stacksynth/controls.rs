@@ -1,0 +1,60 @@
+//! Drivers for the knobs and the joystick.
+
+use super::{Adc, Axis};
+use crate::Deflection;
+
+/// Counts one knob's detents from its two contacts, which change in turn.
+#[derive(Clone, Copy, Default)]
+pub struct KnobDecoder {
+    contacts: Option<u8>,
+    direction: i8,
+}
+
+impl KnobDecoder {
+    /// Takes the contacts as they are now, and returns the detents since last time, clockwise.
+    pub fn follow(&mut self, contacts: u8) -> i8 {
+        let Some(before) = self.contacts.replace(contacts) else { return 0 };
+        // Clockwise, A changes to differ from B, and then B follows it.
+        let differ = (contacts ^ contacts >> 1) & 1 == 1;
+        match before ^ contacts {
+            0b01 => self.direction = if differ { 1 } else { -1 },
+            0b10 => {
+                self.direction = if differ { -1 } else { 1 };
+                return 0;
+            }
+            // Both changed, so a step was missed. The knob is most likely still going the same way.
+            0b11 => {}
+            _ => return 0,
+        }
+        self.direction
+    }
+}
+
+/// The joystick. Wherever it rests at power-up is its centre.
+pub struct Joystick {
+    adc: Adc,
+    centre: [u16; 2],
+}
+
+impl Joystick {
+    /// How far a reading gets from the centre. Negative, as it falls to the right and upwards.
+    const TRAVEL: i32 = -1600;
+
+    pub(super) fn centred(mut adc: Adc) -> Self {
+        Self { centre: [adc.read(Axis::X), adc.read(Axis::Y)], adc }
+    }
+
+    /// Reads both axes.
+    pub fn read(&mut self) -> Deflection {
+        let [x, y] = [Axis::X, Axis::Y].map(|axis| {
+            let offset = i32::from(self.adc.read(axis)) - i32::from(self.centre[axis as usize]);
+            Deflection::scale(offset, Self::TRAVEL)
+        });
+        Deflection { x, y }
+    }
+
+    /// Gives up the driver for the bare converter.
+    pub fn into_adc(self) -> Adc {
+        self.adc
+    }
+}

@@ -1,0 +1,61 @@
+//! The two 12-bit sound outputs.
+
+use core::{future::poll_fn, task::Poll};
+
+use solderless_rtos::Instant;
+use solderless_wire::{CYCLES_PER_MICRO, CYCLES_PER_SAMPLE};
+
+use super::port::STACKSYNTH;
+
+/// Frames in each half of the circular buffer: 2 ms.
+pub const BLOCK_FRAMES: usize = 96;
+
+/// One sample for each output: right (PA4, the speaker) and then left (PA5), from 0 to 4095.
+pub type StereoFrame = [u16; 2];
+
+/// The outputs, to be set one frame at a time or handed to DMA.
+pub struct Dac(pub(super) ());
+
+impl Dac {
+    /// The level of silence.
+    pub const MIDDLE: u16 = 2048;
+
+    /// Sets both outputs. It never waits, so a timer interrupt may call it.
+    pub fn write(&mut self, frame: StereoFrame) {
+        STACKSYNTH.write_dac(frame);
+    }
+
+    /// Starts DMA, which plays one half of a circular buffer while the app fills the other.
+    pub fn into_stream(self) -> DacStream {
+        STACKSYNTH.start_dac();
+        DacStream { played: 0 }
+    }
+}
+
+/// Sound by DMA, at nominally 48 kHz.
+pub struct DacStream {
+    /// How many blocks had been played when `next` last returned.
+    played: u64,
+}
+
+impl DacStream {
+    /// Waits until a half is free. Returns when that was by the sample clock, had the stream been
+    /// started at time zero, which is the same however late the caller is.
+    pub async fn next(&mut self) -> Instant {
+        self.played = poll_fn(|context| match STACKSYNTH.dac_blocks_played(Some(context)) {
+            played if played > self.played => Poll::Ready(played),
+            _ => Poll::Pending,
+        })
+        .await;
+        Instant::from_micros(
+            self.played * (BLOCK_FRAMES as u64 * CYCLES_PER_SAMPLE) / CYCLES_PER_MICRO,
+        )
+    }
+
+    /// Fills the half that `next` found free. Returns `false` for an underrun: DMA got there first,
+    /// and played stale sound.
+    pub fn fill(&mut self, frames: &[StereoFrame; BLOCK_FRAMES]) -> bool {
+        STACKSYNTH.fill_dac((self.played + 1) as u8 % 2, frames);
+        STACKSYNTH.dac_blocks_played(None) == self.played
+    }
+}

@@ -1,0 +1,34 @@
+//! What passes between an app and its page, or the other end of its serial link.
+
+use solderless_wire::Action;
+
+use crate::port::SYSTEM;
+
+/// Something from the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Message {
+    /// A MIDI message.
+    Midi([u8; 3]),
+    /// Four bytes that mean what the app says.
+    Data([u8; 4]),
+}
+
+/// The host.
+pub struct Host(pub(super) ());
+
+impl Host {
+    /// The oldest message. Up to 64 can wait.
+    pub fn try_receive(&mut self) -> Option<Message> {
+        match SYSTEM.take_message()? {
+            Action::Midi(bytes) => Some(Message::Midi(bytes)),
+            Action::Data(bytes) => Some(Message::Data(bytes)),
+            _ => None,
+        }
+    }
+
+    /// Offers up to 16 KiB for the page to keep, in one of four slots. A real board keeps nothing.
+    pub fn save(&mut self, slot: u8, bytes: &[u8]) {
+        assert!(slot < 4 && bytes.len() <= 16 * 1024, "there are four slots of 16 KiB");
+        SYSTEM.save(slot, bytes);
+    }
+}
