@@ -43,7 +43,9 @@ fn make(argument: &str, options: &Options) -> Result<String> {
     bench.run_to_end(&mut ());
     let link = Link { scenario: source.scenario, outcome: bench.watches() };
 
-    if let Some(base) = options.base.clone().or(site::index()?.public_url) {
+    if let Some(base) =
+        options.base.clone().filter(|base| !base.is_empty()).or(site::index()?.public_url)
+    {
         return Ok(link.to_url(&base)?);
     }
     let url = link.to_url(&serve::address(serve::DEFAULT_PORT))?;

@@ -32,7 +32,7 @@ pub fn address(port: u16) -> String {
 
 pub fn serve(Options { port, public_url }: Options) -> Result<()> {
     let mut index = site::index()?;
-    index.public_url = public_url.or(index.public_url);
+    index.public_url = public_url.filter(|url| !url.is_empty()).or(index.public_url);
     let index = Bytes::from(serde_json::to_vec(&index)?);
     let router = Router::new().fallback(get(async move |uri: Uri| respond(&uri, index)));
 

@@ -35,11 +35,13 @@ pub fn index() -> Result<Index> {
     Ok(serde_json::from_slice(index)?)
 }
 
-/// Checks the address of a Solderless page, for Clap.
+/// Checks the address of a Solderless page, for Clap. An empty variable stands for none.
 pub fn parse_address(address: &str) -> Result<String, String> {
     let lower = address.to_ascii_lowercase();
     let host = lower.strip_prefix("https://").or(lower.strip_prefix("http://"));
-    if host.is_some_and(|host| !host.is_empty() && !host.contains(char::is_whitespace)) {
+    if address.is_empty()
+        || host.is_some_and(|host| !host.is_empty() && !host.contains(char::is_whitespace))
+    {
         return Ok(address.into());
     }
     Err("an address starts with https:// or http://, and has no spaces".into())
