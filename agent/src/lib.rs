@@ -68,6 +68,10 @@ impl Program {
 
     /// Starts a fresh instance.
     pub fn insert(&self) -> Result<Cartridge<Native>> {
+        Cartridge::load(self.instantiate()?).map_err(anyhow::Error::msg)
+    }
+
+    fn instantiate(&self) -> Result<Native> {
         let limits =
             StoreLimitsBuilder::new().memory_size(MAX_CARTRIDGE_BYTES).memories(1).tables(1);
         let mut store = Store::new(&WASMTIME, limits.table_elements(MAX_TABLE_ELEMENTS).build());
@@ -75,7 +79,8 @@ impl Program {
         store.set_epoch_deadline(PATIENCE_TICKS);
         let instance = Instance::new(&mut store, &self.0, &[])?;
         let lacks = |export| format!("this is not a cartridge: it lacks {export}");
-        let native = Native {
+        Ok(Native {
+            program: self.clone(),
             mailbox: instance
                 .get_typed_func(&mut store, abi::MAILBOX_EXPORT)
                 .ok()
@@ -88,13 +93,13 @@ impl Program {
                 .get_memory(&mut store, abi::MEMORY_EXPORT)
                 .context(lacks(abi::MEMORY_EXPORT))?,
             store,
-        };
-        Cartridge::load(native).map_err(anyhow::Error::msg)
+        })
     }
 }
 
 /// One instance of a [`Program`].
 pub struct Native {
+    program: Program,
     store: Store<StoreLimits>,
     memory: Memory,
     mailbox: TypedFunc<(), u32>,
@@ -102,6 +107,10 @@ pub struct Native {
 }
 
 impl Engine for Native {
+    fn sibling(&self) -> Result<Self, Trap> {
+        self.program.instantiate().map_err(|error| Trap::Other(error.to_string()))
+    }
+
     fn mailbox(&mut self) -> Result<u32, Trap> {
         self.mailbox.call(&mut self.store, ()).map_err(classify)
     }

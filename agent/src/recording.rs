@@ -5,17 +5,18 @@ use std::{collections::VecDeque, fs::File, io::BufWriter, path::Path};
 use anyhow::{Context, Result, ensure};
 use hound::{SampleFormat, WavSpec, WavWriter};
 use serde::Serialize;
-use solderless_bench::{Observer, SAMPLE_RATE, Screen};
+use solderless_bench::{Observer, SAMPLE_RATE, Screen, Stereo};
 use solderless_wire::CYCLES_PER_MICRO;
 
 /// Earlier lines than these are counted and dropped.
 const KEPT_LINES: usize = 10_000;
 /// A WAV file holds 4 GiB.
-const LONGEST_WAV_HOURS: u32 = 12;
+const LONGEST_WAV_HOURS: u32 = 6;
 
 #[derive(Serialize)]
 pub struct Line {
     pub at_us: u64,
+    pub board: u8,
     pub text: String,
 }
 
@@ -37,7 +38,7 @@ impl Recording {
             let fits = duration_ms <= LONGEST_WAV_HOURS * 3_600_000;
             ensure!(fits, "a WAV file holds at most {LONGEST_WAV_HOURS} hours");
             let format = WavSpec {
-                channels: 1,
+                channels: 2,
                 sample_rate: SAMPLE_RATE,
                 bits_per_sample: 16,
                 sample_format: SampleFormat::Int,
@@ -57,8 +58,9 @@ impl Recording {
 }
 
 impl Observer for Recording {
-    fn samples(&mut self, samples: &[i16]) {
-        let Some(Ok(wav)) = &mut self.wav else { return };
+    fn samples(&mut self, board: u8, samples: &[Stereo]) {
+        let (0, Some(Ok(wav))) = (board, &mut self.wav) else { return };
+        let samples = samples.as_flattened();
         let mut block = wav.get_i16_writer(samples.len() as u32);
         samples.iter().for_each(|&sample| block.write_sample(sample));
         if let Err(error) = block.flush() {
@@ -66,12 +68,16 @@ impl Observer for Recording {
         }
     }
 
-    fn log(&mut self, cycles: u64, line: &str) {
+    fn log(&mut self, cycles: u64, board: u8, line: &str) {
         if self.log.lines.len() == KEPT_LINES {
             self.log.lines.pop_front();
             self.log.dropped += 1;
         }
-        self.log.lines.push_back(Line { at_us: cycles / CYCLES_PER_MICRO, text: line.into() });
+        self.log.lines.push_back(Line {
+            at_us: cycles / CYCLES_PER_MICRO,
+            board,
+            text: line.into(),
+        });
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Report {
 impl Report {
     pub fn new<E>(source: String, bench: &Bench<E>, outcome: &[(String, Value)], log: Log) -> Self {
         let (scenario, watches) = (bench.scenario(), bench.watches());
-        let (deadlock, fault) = (bench.analysis().deadlock().cloned(), bench.fault().cloned());
+        let (deadlock, fault) = (bench.deadlock().cloned(), bench.fault().cloned());
         let outcome_changed = outcome_differences(outcome, &watches);
 
         let values: Vec<_> =
@@ -51,7 +51,7 @@ impl Report {
 
         let failures = bench.failures().iter().map(|failure| {
             let (expected, actual) = (to_json(&failure.expected), to_json(&failure.actual));
-            json!({ "at_ms": failure.at_ms, "watch": failure.watch, "expected": expected, "actual": actual })
+            json!({ "at_ms": failure.at_ms, "board": failure.board, "watch": failure.watch, "expected": expected, "actual": actual })
         });
         Self {
             source,
@@ -94,8 +94,9 @@ impl Report {
                 self.log_lines_dropped
             )?;
         }
-        for Line { at_us, text } in &self.log {
-            writeln!(output, "{:9.3}  {}", *at_us as f64 / 1e6, printable(text))?;
+        for Line { at_us, board, text } in &self.log {
+            let board = if *board == 0 { String::new() } else { format!("[{board}] ") };
+            writeln!(output, "{:9.3}  {board}{}", *at_us as f64 / 1e6, printable(text))?;
         }
         for sentence in &self.sentences {
             writeln!(output, "{}", printable(sentence))?;

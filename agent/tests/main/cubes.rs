@@ -144,7 +144,7 @@ impl Observer for Referee {
         }
     }
 
-    fn log(&mut self, _: u64, line: &str) {
+    fn log(&mut self, _: u64, _: u8, line: &str) {
         match line.split(' ').collect::<Vec<_>>()[..] {
             ["New", ..] => self.assert_clean(),
             ["Round", "won", ..] => self.wins += 1,
@@ -272,7 +272,7 @@ fn a_live_run_equals_the_replay_of_its_own_scenario() {
                 Gesture::Steer(x, y),
                 Gesture::Button(Button::Button1, x > 0.0),
             ];
-            player.play(&mut bench, gestures[random.usize(..3)]);
+            player.play(&mut bench, 0, gestures[random.usize(..3)]);
             bench.run_until(
                 bench.now() + random.u64(..4) * random.u64(..20) * CYCLES_PER_MILLI / 2,
                 &mut (),

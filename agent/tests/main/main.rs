@@ -5,5 +5,8 @@ mod cubes;
 mod foreign;
 mod rtos;
 mod simulator;
+mod stack;
+mod stacksynth;
 #[path = "../support/mod.rs"]
 mod support;
+mod synth;

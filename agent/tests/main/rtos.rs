@@ -102,7 +102,7 @@ impl Observer for Overwrites {
         }
     }
 
-    fn log(&mut self, _: u64, line: &str) {
+    fn log(&mut self, _: u64, _: u8, line: &str) {
         self.increments = line.split(' ').next().unwrap().parse().unwrap();
     }
 }

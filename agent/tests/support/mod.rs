@@ -9,11 +9,13 @@ use std::{
 };
 
 use solderless_agent::{Native, Program};
-use solderless_bench::{Bench, Observer, Screen};
+use solderless_bench::{Attempt, Bench, Observer, Screen, Stereo};
 use solderless_scenario::{Scenario, Value, file};
 use solderless_wire::CYCLES_PER_MILLI;
 
 pub static CUBES: LazyLock<Program> = LazyLock::new(|| program("cubes"));
+pub static SYNTH: LazyLock<Program> = LazyLock::new(|| program("synth"));
+pub static STACKSYNTH_TRIALS: LazyLock<Program> = LazyLock::new(|| program("trials-stacksynth"));
 pub static TRIALS: LazyLock<Program> = LazyLock::new(|| program("trials"));
 
 pub fn in_checkout(path: &str) -> PathBuf {
@@ -32,7 +34,16 @@ fn program(app: &str) -> Program {
 
 pub fn shipped_scenario(name: &str) -> Scenario {
     let bytes = fs::read(in_checkout(&format!("static/scenarios/{name}.toml"))).unwrap();
-    file::read(&bytes, |_| Ok(CUBES.insert().unwrap().manifest().clone())).unwrap()
+    parse(bytes)
+}
+
+pub fn parse(text: impl AsRef<[u8]>) -> Scenario {
+    let program = |app: &str| match app {
+        "cubes" => &CUBES,
+        "synth" => &SYNTH,
+        _ => &STACKSYNTH_TRIALS,
+    };
+    file::read(text.as_ref(), |app| Ok(program(app).insert().unwrap().manifest().clone())).unwrap()
 }
 
 pub fn trial_scenario(trial: &str, duration_ms: u32) -> Scenario {
@@ -45,7 +56,10 @@ pub fn trial_scenario(trial: &str, duration_ms: u32) -> Scenario {
 pub struct Tape {
     pub log: Vec<(f64, String)>,
     pub frames: Vec<(f64, Screen)>,
+    /// Board 0's right channel.
     pub samples: Vec<i16>,
+    pub attempts: Vec<Attempt>,
+    pub saved: [Vec<u8>; 4],
     /// The buzzer's periods, in cycles.
     pub tones: Vec<(f64, u32)>,
 }
@@ -55,8 +69,16 @@ pub fn in_ms(cycles: u64) -> f64 {
 }
 
 impl Observer for Tape {
-    fn samples(&mut self, samples: &[i16]) {
-        self.samples.extend(samples);
+    fn samples(&mut self, board: u8, samples: &[Stereo]) {
+        self.samples.extend(samples.iter().filter(|_| board == 0).map(|[_, right]| right));
+    }
+
+    fn attempt(&mut self, attempt: &Attempt) {
+        self.attempts.push(*attempt);
+    }
+
+    fn saved(&mut self, _: u8, slot: u8, bytes: &[u8]) {
+        self.saved[usize::from(slot)] = bytes.into();
     }
 
     fn frame(&mut self, cycles: u64, screen: &Screen) {
@@ -67,7 +89,7 @@ impl Observer for Tape {
         self.tones.push((in_ms(cycles), period));
     }
 
-    fn log(&mut self, cycles: u64, line: &str) {
+    fn log(&mut self, cycles: u64, _: u8, line: &str) {
         self.log.push((in_ms(cycles), line.into()));
     }
 }
@@ -146,3 +168,46 @@ pub fn solderless(arguments: &[&str]) -> Finished {
         stderr: text(output.stderr),
     }
 }
+
+/// A scenario for the synth. Each step is a millisecond and the rest of an input or expectation.
+pub fn synth_scenario(duration_ms: u32, settings: &str, steps: &[(u32, String)]) -> Scenario {
+    let table = |(at_ms, step): &(u32, String)| {
+        let kind = if step.contains("watch") { "expect" } else { "input" };
+        format!("[[{kind}]]\nat_ms = {at_ms}\n{}\n", step.replace("; ", "\n"))
+    };
+    parse(format!(
+        "app = 'synth'\nduration_ms = {duration_ms}\n{settings}\n{}",
+        steps.iter().map(table).collect::<String>()
+    ))
+}
+
+/// Plays it, and checks its expectations.
+#[track_caller]
+pub fn synth(duration_ms: u32, settings: &str, steps: &[(u32, String)]) -> (Bench<Native>, Tape) {
+    let (bench, tape) = play(&SYNTH, synth_scenario(duration_ms, settings, steps));
+    assert_eq!((bench.fault(), bench.deadlock(), bench.failures()), (None, None, &[][..]));
+    (bench, tape)
+}
+
+pub fn step(at_ms: u32, text: &str) -> (u32, String) {
+    (at_ms, text.into())
+}
+
+pub fn expect(at_ms: u32, board: u8, watch: &str, value: impl std::fmt::Display) -> (u32, String) {
+    (at_ms, format!("board = {board}; watch = '{watch}'; equals = {value}"))
+}
+
+pub fn hold(from_ms: u32, to_ms: u32, board: u8, button: &str) -> [(u32, String); 2] {
+    [(from_ms, "press"), (to_ms, "release")]
+        .map(|(at_ms, action)| (at_ms, format!("board = {board}; {action} = '{button}'")))
+}
+
+pub fn midi_note(from_ms: u32, to_ms: u32, pitch: u8) -> [(u32, String); 2] {
+    [(from_ms, 100), (to_ms, 0)]
+        .map(|(at_ms, velocity)| (at_ms, format!("midi = [0x90, {pitch}, {velocity}]")))
+}
+
+pub const KEYS: [&str; 12] = [
+    "key.C", "key.C#", "key.D", "key.D#", "key.E", "key.F", "key.F#", "key.G", "key.G#", "key.A",
+    "key.A#", "key.B",
+];

@@ -1,23 +1,23 @@
 //! Feeds a scenario's inputs to a cartridge on time, and checks its expectations.
 
-use solderless_analysis::{Analysis, TaskSummary};
-use solderless_scenario::{Check, Input, Manifest, Scenario, Value};
+use solderless_analysis::{Analysis, Deadlock, TaskSummary};
+use solderless_scenario::{Check, Expectation, Input, Manifest, Scenario, Value};
 use solderless_wire::{CYCLES_PER_MILLI, Command};
 
-use crate::{Cartridge, Engine, Failure, Fault, Observer, Screen, Trap, outputs::Outputs};
+use crate::{
+    Cartridge, Engine, Failure, Fault, Observer, Outputs, Screen,
+    stack::{Failed, Stack},
+};
 
 /// The most virtual time in one command, which bounds the work between two chances to give up.
 const SLICE: u64 = 100 * CYCLES_PER_MILLI;
 
-/// A board, running a scenario. How its time is sliced into calls makes no difference to it.
+/// Boards, running a scenario. How its time is sliced into calls makes no difference to it.
 pub struct Bench<E> {
-    cartridge: Cartridge<E>,
+    stack: Stack<E>,
     scenario: Scenario,
-    outputs: Outputs,
     /// Cycles since time zero.
     now: u64,
-    /// How far the cartridge was last asked to run. Only a fault leaves `now` short of it.
-    asked: u64,
     inputs_done: usize,
     expectations_done: usize,
     failures: Vec<Failure>,
@@ -46,18 +46,16 @@ impl<E: Engine> Bench<E> {
         let params = manifest.param_numbers(&scenario.params)?;
         let boot = Command::Boot { seed: scenario.seed, params, cpu_cost_percent: percent };
         let mut bench = Self {
-            outputs: Outputs::new(manifest),
-            cartridge,
+            stack: Stack::new(cartridge, boot),
             scenario,
             now: 0,
-            asked: 0,
             inputs_done: 0,
             expectations_done: 0,
             failures: Vec::new(),
             fault: None,
         };
-        if let Err(trap) = bench.send(boot, observer) {
-            bench.halt(&trap, observer);
+        if let Err(failed) = bench.stack.power_up(bench.scenario.boards, observer) {
+            bench.halt(failed, observer);
         }
         Ok(bench)
     }
@@ -70,14 +68,14 @@ impl<E: Engine> Bench<E> {
     /// Runs until this many cycles after time zero, the scenario's end, or a fault.
     pub fn run_until(&mut self, cycles: u64, observer: &mut impl Observer) {
         if self.fault.is_none()
-            && let Err(trap) =
+            && let Err(failed) =
                 self.advance(cycles.min(in_cycles(self.scenario.duration_ms)), observer)
         {
-            self.halt(&trap, observer);
+            self.halt(failed, observer);
         }
     }
 
-    fn advance(&mut self, target: u64, observer: &mut impl Observer) -> Result<(), Trap> {
+    fn advance(&mut self, target: u64, observer: &mut impl Observer) -> Result<(), Failed> {
         loop {
             let next_check = self.check_expectations();
             if self.now >= target {
@@ -85,20 +83,18 @@ impl<E: Engine> Bench<E> {
             }
             let next_input = self.apply_inputs(observer)?;
             let stop = target.min(next_check).min(next_input).min(self.now + SLICE);
-            self.asked = stop;
-            self.send(Command::RunUntil(stop), observer)?;
-            self.now = stop;
-            self.outputs.sound_until(stop, observer);
+            self.now = self.stack.step(stop, observer)?;
         }
     }
 
     /// Returns when the next one is due.
-    fn apply_inputs(&mut self, observer: &mut impl Observer) -> Result<u64, Trap> {
-        while let Some(&Input { at_ms, action, .. }) = self.scenario.inputs.get(self.inputs_done) {
+    fn apply_inputs(&mut self, observer: &mut impl Observer) -> Result<u64, Failed> {
+        while let Some(&Input { at_ms, board, action }) = self.scenario.inputs.get(self.inputs_done)
+        {
             if in_cycles(at_ms) > self.now {
                 return Ok(in_cycles(at_ms));
             }
-            self.send(Command::Act(action), observer)?;
+            self.stack.act(board.into(), action, observer)?;
             self.inputs_done += 1;
         }
         Ok(u64::MAX)
@@ -107,39 +103,36 @@ impl<E: Engine> Bench<E> {
     /// Returns when the next one is due.
     fn check_expectations(&mut self) -> u64 {
         while let Some(expectation) = self.scenario.expectations.get(self.expectations_done) {
-            let at_ms = expectation.at_ms;
+            let &Expectation { at_ms, board, .. } = expectation;
             if in_cycles(at_ms) > self.now {
                 return in_cycles(at_ms);
             }
             let Check::Equals { watch, value } = &expectation.check;
-            let (index, spec) =
-                self.cartridge.manifest.watch(watch).expect("the scenario was checked");
-            let actual = self.outputs.watches[index];
-            if spec.number(value) != Ok(actual) {
-                let (watch, expected) = (watch.clone(), value.clone());
-                self.failures.push(Failure { at_ms, watch, expected, actual: spec.value(actual) });
+            let (index, spec) = self.stack.manifest.watch(watch).expect("the scenario was checked");
+            let actual = self.board(board).map(|outputs| outputs.watches[index]);
+            if spec.number(value).ok() != actual {
+                let actual =
+                    actual.map_or(Value::Choice("absent".into()), |number| spec.value(number));
+                self.failures.push(Failure {
+                    at_ms,
+                    board,
+                    watch: watch.clone(),
+                    expected: value.clone(),
+                    actual,
+                });
             }
             self.expectations_done += 1;
         }
         u64::MAX
     }
 
-    fn send(&mut self, command: Command, observer: &mut impl Observer) -> Result<(), Trap> {
-        self.cartridge.line.command(command, |cycles, record, bytes| {
-            if !(self.outputs.latest..=self.asked).contains(&cycles) {
-                return Err(Trap::Garbled);
-            }
-            self.outputs.take(cycles, record, bytes, observer)
-        })
-    }
-
     /// Time stops at a fault, and so does the sound.
-    fn halt(&mut self, trap: &Trap, observer: &mut impl Observer) {
-        self.now = self.now.max(self.outputs.latest);
-        self.outputs.sound_until(self.now, observer);
-        let task = self.outputs.analysis.running_task();
-        self.fault =
-            Some(Fault { at_ms: self.now / CYCLES_PER_MILLI, task, reason: trap.to_string() });
+    fn halt(&mut self, (board, trap): Failed, observer: &mut impl Observer) {
+        let outputs = &mut self.stack.boards[board].outputs;
+        self.now = self.now.max(outputs.born + outputs.latest);
+        outputs.sound_until(self.now - outputs.born, observer);
+        let (at_ms, task) = (self.now / CYCLES_PER_MILLI, outputs.analysis.running_task());
+        self.fault = Some(Fault { at_ms, board: board as u8, task, reason: trap.to_string() });
     }
 }
 
@@ -159,7 +152,7 @@ impl<E> Bench<E> {
     /// The scenario that leads exactly here, or to the next whole millisecond. It includes a fault.
     pub fn scenario_so_far(&self) -> Scenario {
         let mut scenario = self.scenario.clone();
-        scenario.duration_ms = self.asked.div_ceil(CYCLES_PER_MILLI) as u32;
+        scenario.duration_ms = self.stack.asked.div_ceil(CYCLES_PER_MILLI) as u32;
         scenario.inputs.truncate(self.inputs_done);
         scenario.expectations.truncate(self.expectations_done);
         scenario
@@ -177,7 +170,7 @@ impl<E> Bench<E> {
 
     /// The app's description of itself.
     pub fn manifest(&self) -> &Manifest {
-        &self.cartridge.manifest
+        &self.stack.manifest
     }
 
     /// Cycles since time zero.
@@ -192,33 +185,48 @@ impl<E> Bench<E> {
 
     /// A hash of every frame, sample, trace event, watch and log line so far, in hexadecimal.
     pub fn digest(&self) -> String {
-        format!("{:016x}", self.outputs.digest())
+        format!("{:016x}", self.stack.digest())
     }
 
-    /// What the display shows.
+    /// What board 0's display shows.
     pub fn screen(&self) -> &Screen {
-        &self.outputs.screen
+        &self.stack.boards[0].outputs.screen
     }
 
-    /// How many refreshes of the display have shown something newly drawn.
+    /// How many refreshes of board 0's display have shown something newly drawn.
     pub fn frames(&self) -> u64 {
-        self.outputs.frames
+        self.stack.boards[0].outputs.frames
     }
 
-    /// The lights: a bit each for red, green and blue.
+    /// Board 0's lights: a bit each for red, green and blue.
     pub fn leds(&self) -> u8 {
-        self.outputs.leds
+        self.stack.boards[0].outputs.leds
     }
 
-    /// Each watch's name and value.
+    /// What can be seen of a board, if it is there.
+    pub fn board(&self, board: u8) -> Option<&Outputs> {
+        self.stack.boards.get(usize::from(board)).map(|board| &board.outputs)
+    }
+
+    /// Each board from the west, and whether it is joined to the one before.
+    pub fn boards(&self) -> impl Iterator<Item = (&Outputs, bool)> {
+        self.stack.boards.iter().map(|board| (&board.outputs, board.is_plugged))
+    }
+
+    /// Each watch's name and value on board 0.
     pub fn watches(&self) -> Vec<(String, Value)> {
-        let watches = self.manifest().watches.iter().zip(&self.outputs.watches);
+        let watches = self.manifest().watches.iter().zip(&self.stack.boards[0].outputs.watches);
         watches.map(|(spec, &number)| (spec.name.clone(), spec.value(number))).collect()
     }
 
-    /// What the trace says so far.
+    /// The first deadlock of the westmost board that has one.
+    pub fn deadlock(&self) -> Option<&Deadlock> {
+        self.boards().find_map(|(outputs, _)| outputs.analysis.deadlock())
+    }
+
+    /// What board 0's trace says so far.
     pub fn analysis(&self) -> &Analysis {
-        &self.outputs.analysis
+        &self.stack.boards[0].outputs.analysis
     }
 
     /// Each kind of task's figures so far.

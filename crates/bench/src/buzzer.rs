@@ -1,9 +1,8 @@
 //! The sound of the buzzer's square wave, in arithmetic that every host does alike.
 
-/// The sample clock divides the processor's by this.
-pub const CYCLES_PER_SAMPLE: u64 = 1667;
-/// Samples in a second, nominally. The true rate is 0.02% less.
-pub const SAMPLE_RATE: u32 = 48_000;
+use solderless_wire::CYCLES_PER_SAMPLE;
+
+use crate::Stereo;
 
 const LOUDNESS: f32 = 3000.0;
 /// A tone fades in and out over this many samples, as a disc with some mass would.
@@ -29,7 +28,7 @@ impl Buzzer {
     }
 
     /// Fills `samples`, which start out as zeros.
-    pub fn render(&mut self, samples: &mut [i16]) {
+    pub fn render(&mut self, samples: &mut [Stereo]) {
         for sample in samples {
             self.fade = match (self.is_driven, self.fade) {
                 (true, fade) => FADE_SAMPLES.min(fade + 1),
@@ -42,7 +41,7 @@ impl Buzzer {
             let from_edge = since_edge.min(0.5 - since_edge);
             let rounding = if from_edge < self.step { 1.0 - from_edge / self.step } else { 0.0 };
             let gain = f32::from(self.fade) * (LOUDNESS / f32::from(FADE_SAMPLES));
-            *sample = (level * (1.0 - rounding * rounding) * gain) as i16;
+            *sample = [(level * (1.0 - rounding * rounding) * gain) as i16; 2];
             self.phase += self.step;
             if self.phase >= 1.0 {
                 self.phase -= 1.0;

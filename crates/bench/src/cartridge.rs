@@ -14,7 +14,10 @@ const MAX_CALLS_PER_COMMAND: usize = 500;
 const MAX_CHOICES: usize = 256;
 
 /// One instance of a cartridge in a wasm engine.
-pub trait Engine {
+pub trait Engine: Sized {
+    /// A fresh instance of the same cartridge.
+    fn sibling(&self) -> Result<Self, Trap>;
+
     /// Calls the export [`abi::MAILBOX_EXPORT`].
     fn mailbox(&mut self) -> Result<u32, Trap>;
 
@@ -131,6 +134,13 @@ impl<E: Engine> Line<E> {
                 abi::VERSION
             ))),
         }
+    }
+
+    /// The line to another board with the same app, which waits to be booted.
+    pub fn sibling(&self) -> Result<Self, Trap> {
+        let mut line = Self::open(self.engine.sibling()?)?;
+        line.finish_command(|_, _, _| Ok(()))?;
+        Ok(line)
     }
 
     /// Sends a command, and gives `receive` each record with its time and its bytes.

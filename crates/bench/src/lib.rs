@@ -2,17 +2,21 @@
 //! in the wasm [`Engine`] that they bring.
 
 mod bench;
+mod bus;
 mod buzzer;
 mod cartridge;
 mod live;
 mod outputs;
 mod report;
 mod screen;
+mod sound;
+mod stack;
 
 pub use bench::Bench;
-pub use buzzer::{CYCLES_PER_SAMPLE, SAMPLE_RATE};
+pub use bus::Attempt;
 pub use cartridge::{Cartridge, Engine, Trap};
 pub use live::{Gesture, Player};
-pub use outputs::Observer;
+pub use outputs::{Observer, Outputs};
 pub use report::{Failure, Fault, outcome_differences};
 pub use screen::Screen;
+pub use sound::{SAMPLE_RATE, Stereo};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use solderless_scenario::{Input, MAX_INPUTS};
-use solderless_wire::{Action, Button, STICK_FULL};
+use solderless_wire::{Action, Button, Change, STICK_FULL};
 
 use crate::Bench;
 
@@ -12,6 +12,8 @@ const SHORTEST_HOLD_MS: u32 = 20;
 /// Both keep links short.
 const STICK_INTERVAL_MS: u32 = 60;
 const STICK_STEPS: f32 = 8.0;
+/// An app has only so much room for messages that it has not taken yet.
+const MESSAGES_PER_MS: u8 = 8;
 
 /// Something that a live player does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,8 @@ pub enum Gesture {
     Steer(f32, f32),
     /// A finger or gamepad moves the stick, from -1 to 1. Only the latest of these counts.
     Drag(f32, f32),
+    /// Something that is over at once: a turn of a knob, a message, or a change to the stack.
+    Act(Action),
 }
 
 /// Remembers enough of a live player's inputs to space the next ones out.
@@ -30,28 +34,50 @@ pub struct Player {
     /// The latest input of each control that has had one.
     latest: Vec<Input>,
     is_dragging: bool,
+    /// The millisecond of the latest message, and how many it has.
+    messages: (u32, u8),
 }
 
 impl Player {
     /// Takes over the controls as a replay left them, and lets go of them all.
     pub fn taking_over<E>(bench: &mut Bench<E>) -> Self {
         let mut player = Self::default();
-        bench.inputs_so_far().iter().for_each(|&input| player.remember(input));
-        for &button in bench.manifest().board.buttons() {
-            player.play(bench, Gesture::Button(button, false));
+        let held = |input: &&Input| {
+            matches!(input.action, Action::Press(_) | Action::Release(_) | Action::Stick { .. })
+        };
+        bench.inputs_so_far().iter().filter(held).for_each(|&input| player.remember(input));
+        for Input { board, action, .. } in player.latest.clone() {
+            let rest = control(action)
+                .map_or(Gesture::Steer(0.0, 0.0), |button| Gesture::Button(button, false));
+            player.play(bench, board, rest);
         }
-        player.play(bench, Gesture::Steer(0.0, 0.0));
+        // A MIDI note that the replay left held could otherwise never be ended.
+        if bench.inputs_so_far().iter().any(|input| matches!(input.action, Action::Midi(_))) {
+            const ALL_NOTES_OFF: [u8; 3] = [0xB0, 123, 0];
+            player.play(bench, 0, Gesture::Act(Action::Midi(ALL_NOTES_OFF)));
+        }
         player
     }
 
-    /// Schedules a gesture on the bench, as soon as it can be.
-    pub fn play<E>(&mut self, bench: &mut Bench<E>, gesture: Gesture) {
+    /// Schedules a gesture on the bench, as soon as it can be, unless it is impossible.
+    pub fn play<E>(&mut self, bench: &mut Bench<E>, board: u8, gesture: Gesture) {
+        if let Gesture::Act(Action::Module(change)) = gesture {
+            if !bench.scenario().allows_next(bench.manifest(), board, change) {
+                return;
+            }
+            if change == Change::Remove {
+                self.latest.retain(|input| input.board != board);
+            }
+        }
         let (inputs, now_ms) = bench.open_inputs();
-        self.record(inputs, now_ms, gesture);
+        self.record(inputs, now_ms, board, gesture);
     }
 
     /// Adds a gesture to `inputs`, of which those from `now_ms` on have not been played yet.
-    pub fn record(&mut self, inputs: &mut Vec<Input>, now_ms: u32, gesture: Gesture) {
+    pub fn record(&mut self, inputs: &mut Vec<Input>, now_ms: u32, board: u8, gesture: Gesture) {
+        if inputs.len() >= MAX_INPUTS {
+            return;
+        }
         let (action, rest, spacing) = match gesture {
             Gesture::Button(button, true) => {
                 (Action::Press(button), Action::Release(button), SHORTEST_HOLD_MS)
@@ -61,10 +87,22 @@ impl Player {
             }
             Gesture::Steer(x, y) => (stick(x, y), stick(0.0, 0.0), SHORTEST_HOLD_MS),
             Gesture::Drag(x, y) => (stick(x, y), stick(0.0, 0.0), STICK_INTERVAL_MS),
+            Gesture::Act(action @ (Action::Midi(_) | Action::Data(_))) => {
+                self.messages = match self.messages {
+                    (at_ms, _) if at_ms < now_ms => (now_ms, 1),
+                    (at_ms, MESSAGES_PER_MS) => (at_ms + 1, 1),
+                    (at_ms, count) => (at_ms, count + 1),
+                };
+                return insert(inputs, Input { at_ms: self.messages.0, board, action });
+            }
+            Gesture::Act(action) => return insert(inputs, Input { at_ms: now_ms, board, action }),
         };
-        let before =
-            self.latest.iter().copied().find(|input| control(input.action) == control(action));
-        if before.map_or(rest, |input| input.action) == action || inputs.len() >= MAX_INPUTS {
+        let before = self
+            .latest
+            .iter()
+            .copied()
+            .find(|input| (input.board, control(input.action)) == (board, control(action)));
+        if before.map_or(rest, |input| input.action) == action {
             return;
         }
         let is_drag = matches!(gesture, Gesture::Drag(..));
@@ -82,22 +120,28 @@ impl Player {
         if control(action).is_none() {
             self.is_dragging = is_drag;
         }
-        let input = Input { at_ms, board: 0, action };
-        inputs.insert(inputs.partition_point(|earlier| earlier.at_ms <= at_ms), input);
+        let input = Input { at_ms, board, action };
+        insert(inputs, input);
         self.remember(input);
     }
 
     fn remember(&mut self, input: Input) {
-        self.latest.retain(|earlier| control(earlier.action) != control(input.action));
+        self.latest.retain(|earlier| {
+            (earlier.board, control(earlier.action)) != (input.board, control(input.action))
+        });
         self.latest.push(input);
     }
+}
+
+fn insert(inputs: &mut Vec<Input>, input: Input) {
+    inputs.insert(inputs.partition_point(|earlier| earlier.at_ms <= input.at_ms), input);
 }
 
 /// The button that an action moves, or `None` for the stick.
 fn control(action: Action) -> Option<Button> {
     match action {
         Action::Press(button) | Action::Release(button) => Some(button),
-        Action::Stick { .. } => None,
+        _ => None,
     }
 }
 

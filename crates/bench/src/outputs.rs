@@ -2,66 +2,88 @@
 
 use solderless_analysis::Analysis;
 use solderless_scenario::Manifest;
-use solderless_wire::{Event, Record};
+use solderless_wire::{Event, Record, can::Node};
 use xxhash_rust::xxh64::Xxh64;
 
-use crate::{CYCLES_PER_SAMPLE, Screen, Trap, buzzer::Buzzer};
+use crate::{Attempt, Screen, Stereo, Trap, sound::Sound};
 
 /// Hears of what a run produces, as it happens. Times are cycles after time zero.
 #[allow(unused_variables)]
 pub trait Observer {
-    /// The next stretch of sound.
-    fn samples(&mut self, samples: &[i16]) {}
+    /// The next stretch of a board's sound.
+    fn samples(&mut self, board: u8, samples: &[Stereo]) {}
 
-    /// The display shows a new picture.
+    /// Board 0's display shows a new picture.
     fn frame(&mut self, cycles: u64, screen: &Screen) {}
 
     /// The buzzer's period is now this many cycles, or 0 for silence.
     fn tone(&mut self, cycles: u64, period: u32) {}
 
-    /// The app logs a line.
-    fn log(&mut self, cycles: u64, line: &str) {}
+    /// A board's app logs a line.
+    fn log(&mut self, cycles: u64, board: u8, line: &str) {}
 
-    /// The scheduler does something. `analysis` has seen the event already.
+    /// Board 0's scheduler does something. `analysis` has seen the event already.
     fn event(&mut self, cycles: u64, event: Event, analysis: &Analysis) {}
+
+    /// A frame has crossed the CAN bus, or has failed to.
+    fn attempt(&mut self, attempt: &Attempt) {}
+
+    /// A board's app offers something to keep.
+    fn saved(&mut self, board: u8, slot: u8, bytes: &[u8]) {}
 }
 
 /// Nobody is listening.
 impl Observer for () {}
 
-pub(crate) struct Outputs {
+/// What can be seen of one board.
+pub struct Outputs {
+    /// What its display shows.
     pub screen: Screen,
+    /// How many refreshes of its display have shown something newly drawn.
     pub frames: u64,
-    pub watches: Vec<i32>,
+    /// Its lights, a bit each.
     pub leds: u8,
+    /// What its trace says so far.
     pub analysis: Analysis,
-    /// The time of the latest record.
-    pub latest: u64,
-    buzzer: Buzzer,
-    samples_done: u64,
+    pub(crate) watches: Vec<i32>,
+    /// Its signals to the west and to the east.
+    pub(crate) handshake: [bool; 2],
+    pub(crate) node: Node,
+    /// Since when that node has wanted to send, by the bench's clock.
+    pub(crate) wants_since: u64,
+    /// The time of its latest record, by its own clock.
+    pub(crate) latest: u64,
+    /// Its own time zero, by the bench's clock.
+    pub(crate) born: u64,
+    board: u8,
+    sound: Sound,
     /// Two hashes, because how records and samples interleave depends on the host's slices.
     record_hash: Xxh64,
     sample_hash: Xxh64,
 }
 
 impl Outputs {
-    pub fn new(manifest: &Manifest) -> Self {
+    pub(crate) fn new(manifest: &Manifest, board: u8, born: u64) -> Self {
         Self {
             screen: Screen::of(manifest.board),
             frames: 0,
-            watches: vec![0; manifest.watches.len()],
             leds: 0,
             analysis: Analysis::default(),
+            watches: vec![0; manifest.watches.len()],
+            handshake: [false; 2],
+            node: Node::default(),
+            wants_since: 0,
             latest: 0,
-            buzzer: Buzzer::default(),
-            samples_done: 0,
+            born,
+            board,
+            sound: Sound::default(),
             record_hash: Xxh64::new(0),
             sample_hash: Xxh64::new(0),
         }
     }
 
     #[inline]
-    pub fn take(
+    pub(crate) fn take(
         &mut self,
         cycles: u64,
         record: Record,
@@ -73,22 +95,37 @@ impl Outputs {
         match record {
             Record::Trace(event) => {
                 self.analysis.follow(cycles, event);
-                observer.event(cycles, event, &self.analysis);
+                if self.board == 0 {
+                    observer.event(cycles, event, &self.analysis);
+                }
             }
             Record::Frame(rows) => {
                 self.screen.update(rows).ok_or(Trap::Garbled)?;
                 self.frames += 1;
-                observer.frame(cycles, &self.screen);
+                if self.board == 0 {
+                    observer.frame(cycles, &self.screen);
+                }
             }
             Record::Buzzer { period } => {
                 self.sound_until(cycles, observer);
-                self.buzzer.drive(period);
+                self.sound.buzzer.drive(period);
                 observer.tone(cycles, period);
+            }
+            Record::Dac(write) => {
+                self.sound_until(cycles, observer);
+                self.sound.write_dac(write).ok_or(Trap::Garbled)?;
             }
             Record::Watch { index, value } => {
                 *self.watches.get_mut(usize::from(index)).ok_or(Trap::Garbled)? = value;
             }
-            Record::Log(line) => observer.log(cycles, line),
+            Record::Can(node) => {
+                if std::mem::replace(&mut self.node, node).wants.is_none() {
+                    self.wants_since = self.born + cycles;
+                }
+            }
+            Record::Handshake { west, east } => self.handshake = [west, east],
+            Record::Log(line) => observer.log(self.born + cycles, self.board, line),
+            Record::Saved(slot, bytes) => observer.saved(self.board, slot, bytes),
             Record::Leds(leds) => self.leds = leds,
             Record::Fault(_) => {}
             Record::Declare(_) => return Err(Trap::Garbled),
@@ -96,23 +133,25 @@ impl Outputs {
         Ok(())
     }
 
-    /// Makes every sample that falls before this moment.
-    pub fn sound_until(&mut self, cycles: u64, observer: &mut impl Observer) {
-        const BLOCK: usize = 256;
-        let due = cycles.div_ceil(CYCLES_PER_SAMPLE);
-        while self.samples_done < due {
-            let count = (due - self.samples_done).min(BLOCK as u64) as usize;
-            let mut block = [0; BLOCK];
-            self.buzzer.render(&mut block[..count]);
-            self.sample_hash.update(block.map(i16::to_le_bytes)[..count].as_flattened());
-            observer.samples(&block[..count]);
-            self.samples_done += count as u64;
-        }
+    /// Makes every sample that falls before this moment of the board's own clock.
+    pub(crate) fn sound_until(&mut self, cycles: u64, observer: &mut impl Observer) {
+        self.sound.make_until(cycles, |samples| {
+            for chunk in samples.as_flattened().chunks(64) {
+                let mut bytes = [[0; 2]; 64];
+                bytes
+                    .iter_mut()
+                    .zip(chunk)
+                    .for_each(|(bytes, sample)| *bytes = sample.to_le_bytes());
+                self.sample_hash.update(bytes[..chunk.len()].as_flattened());
+            }
+            observer.samples(self.board, samples);
+        });
     }
 
-    pub fn digest(&self) -> u64 {
-        let mut both = self.record_hash.clone();
-        both.update(&self.sample_hash.digest().to_le_bytes());
-        both.digest()
+    /// Adds this board to the digest of those before it.
+    pub(crate) fn digest(&self, earlier: u64) -> u64 {
+        let mut all = self.record_hash.clone();
+        all.update([self.sample_hash.digest(), earlier].map(u64::to_le_bytes).as_flattened());
+        all.digest()
     }
 }

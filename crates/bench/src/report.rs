@@ -10,6 +10,8 @@ use solderless_scenario::Value;
 pub struct Fault {
     /// When.
     pub at_ms: u64,
+    /// On which board.
+    pub board: u8,
     /// The task that was running, if that is known.
     pub task: Option<String>,
     /// What it did, such as `panicked at src/lib.rs:7: out of cheese`.
@@ -18,10 +20,11 @@ pub struct Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { at_ms, task, reason } = self;
+        let Self { at_ms, board, task, reason } = self;
+        let place = on_board(*board);
         match task {
-            Some(task) => write!(formatter, "At {at_ms} ms, task {task} {reason}"),
-            None => write!(formatter, "At {at_ms} ms, the app {reason}"),
+            Some(task) => write!(formatter, "At {at_ms} ms{place}, task {task} {reason}"),
+            None => write!(formatter, "At {at_ms} ms{place}, the app {reason}"),
         }
     }
 }
@@ -31,6 +34,8 @@ impl fmt::Display for Fault {
 pub struct Failure {
     /// When.
     pub at_ms: u32,
+    /// On which board.
+    pub board: u8,
     /// The watch's name.
     pub watch: String,
     /// What the scenario asks for.
@@ -41,9 +46,14 @@ pub struct Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { at_ms, watch, expected, actual } = self;
-        write!(formatter, "At {at_ms} ms, {watch} should be {expected} but is {actual}")
+        let Self { at_ms, board, watch, expected, actual } = self;
+        let place = on_board(*board);
+        write!(formatter, "At {at_ms} ms{place}, {watch} should be {expected} but is {actual}")
     }
+}
+
+fn on_board(board: u8) -> String {
+    if board == 0 { String::new() } else { format!(" on board {board}") }
 }
 
 /// A sentence on how a link's run ended differently when the link was made, if it did.

@@ -7,7 +7,9 @@ use solderless_wire::{Action, Button};
 
 fn record(gestures: impl IntoIterator<Item = (u32, Gesture)>) -> Vec<Input> {
     let (mut player, mut inputs) = (Player::default(), Vec::new());
-    gestures.into_iter().for_each(|(now_ms, gesture)| player.record(&mut inputs, now_ms, gesture));
+    gestures
+        .into_iter()
+        .for_each(|(now_ms, gesture)| player.record(&mut inputs, now_ms, 0, gesture));
     inputs
 }
 

@@ -10,7 +10,7 @@ use std::fmt;
 
 pub use manifest::{Manifest, ParamSpec, WatchSpec};
 use serde::{Deserialize, Serialize};
-use solderless_wire::{Action, STICK_FULL};
+use solderless_wire::{Action, Change};
 pub use suggest::find_by_name;
 
 /// The longest run: 24 hours.
@@ -27,7 +27,7 @@ pub struct Scenario {
     pub app: String,
     /// Where the app's random numbers come from.
     pub seed: u64,
-    /// How many boards run the app.
+    /// How many boards run the app at the start.
     pub boards: u8,
     /// How long the run is.
     pub duration_ms: u32,
@@ -113,37 +113,48 @@ impl Scenario {
         {
             return Err("the inputs or expectations are out of order".into());
         }
-        for input in &self.inputs {
-            self.check_board(input.board.into())?;
-            match input.action {
-                Action::Press(button) | Action::Release(button) => {
-                    manifest.button(button.name())?;
-                }
-                Action::Stick { x, y }
-                    if x.unsigned_abs().max(y.unsigned_abs()) > STICK_FULL as u16 =>
-                {
-                    return Err("the stick is pushed past its end".into());
-                }
-                Action::Stick { .. } => {}
-            }
-        }
+        self.check_inputs(manifest).map_err(|(_, problem)| problem)?;
+        let most_boards = self.most_boards();
         for Expectation { at_ms, board, check: Check::Equals { watch, value } } in
             &self.expectations
         {
-            self.check_board((*board).into())?;
+            check_board(*board, most_boards)?;
             self.check_reached(*at_ms)?;
             manifest.watch(watch)?.1.number(value)?;
         }
         Ok(())
     }
 
-    fn check_board(&self, board: i64) -> Result<u8, String> {
-        u8::try_from(board).ok().filter(|&board| board < self.boards).ok_or_else(|| {
-            format!(
-                "there is no board {board}: they are numbered from 0, and boards = {}",
-                self.boards
-            )
+    /// Whether a change to the stack is possible after all the inputs so far.
+    pub fn allows_next(&self, manifest: &Manifest, board: u8, change: Change) -> bool {
+        apply(manifest, self.board_counts().last().unwrap_or(self.boards), board, change).is_ok()
+    }
+
+    /// The error has the position of the input that is at fault.
+    fn check_inputs(&self, manifest: &Manifest) -> Result<(), (usize, String)> {
+        let (mut boards, most_boards) = (self.boards, self.most_boards());
+        self.inputs.iter().enumerate().try_for_each(|(place, &Input { board, action, .. })| {
+            let result = manifest.check_action(action).and_then(|()| match action {
+                Action::Module(change) => {
+                    apply(manifest, boards, board, change).map(|after| boards = after)
+                }
+                _ => check_board(board, most_boards),
+            });
+            result.map_err(|problem| (place, problem))
         })
+    }
+
+    /// How many boards there are after each one that is added or removed.
+    fn board_counts(&self) -> impl Iterator<Item = u8> {
+        self.inputs.iter().filter_map(|input| match input.action {
+            Action::Module(Change::Add) => Some(input.board.saturating_add(1)),
+            Action::Module(Change::Remove) => Some(input.board),
+            _ => None,
+        })
+    }
+
+    fn most_boards(&self) -> u8 {
+        self.board_counts().fold(self.boards, u8::max)
     }
 
     fn check_reached(&self, at_ms: u32) -> Result<(), String> {
@@ -159,4 +170,30 @@ impl Scenario {
 
 fn too_many_inputs() -> String {
     format!("a scenario holds at most {MAX_INPUTS} inputs")
+}
+
+fn check_board(board: u8, boards: u8) -> Result<(), String> {
+    if board < boards {
+        return Ok(());
+    }
+    Err(format!("there is no board {board}: they are numbered from 0, and this run has {boards}"))
+}
+
+/// How many boards there are after a change, if it is possible with this many.
+fn apply(manifest: &Manifest, boards: u8, board: u8, change: Change) -> Result<u8, String> {
+    match change {
+        Change::Add if board == boards => manifest.check_boards(i64::from(boards) + 1),
+        Change::Add => {
+            Err(format!("a board is added at the east end, which is now board = {boards}"))
+        }
+        _ if board == 0 => {
+            Err(format!("board 0 is the west end, which {} does not apply to", change.name()))
+        }
+        Change::Remove if board == boards - 1 => Ok(board),
+        Change::Remove => Err(format!(
+            "a board is removed from the east end, which is now board = {}",
+            boards - 1
+        )),
+        Change::Plug | Change::Unplug => check_board(board, boards).map(|()| boards),
+    }
 }

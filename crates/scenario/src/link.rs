@@ -20,8 +20,8 @@ const FORMAT: u8 = 1;
 const HEADER: usize = 3;
 const CHECKSUM: crc::Crc<u32, crc::NoTable> =
     crc::Crc::<u32, crc::NoTable>::new(&crc::CRC_32_ISCSI);
-/// No input takes more bytes than this in one column.
-const MAX_COLUMN: usize = 4 * MAX_INPUTS;
+/// A column unpacks to at most this: four bytes for each input, which only messages exceed.
+const MAX_COLUMN: usize = 4 * MAX_INPUTS + 8;
 
 /// A run, and how it came out when the link was made.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +85,8 @@ enum Kind {
     Press(Button),
     Release(Button),
     Stick,
+    /// Anything else, whole.
+    Other(Action),
 }
 
 impl Link {
@@ -93,6 +95,7 @@ impl Link {
         let Scenario { app, seed, boards, duration_ms, params, inputs, expectations } =
             self.scenario.clone();
         let (outcome, inputs) = (self.outcome.clone(), Columns::pack(&inputs));
+        let inputs = inputs.ok_or(LinkError::TooLong)?;
         let body = to_bytes(&Body {
             app,
             seed,
@@ -150,7 +153,8 @@ fn unwrap_payload(payload: &[u8]) -> Result<Vec<u8>, LinkError> {
 }
 
 impl Columns {
-    fn pack(inputs: &[Input]) -> Self {
+    /// `None` if a column would be too large to unpack.
+    fn pack(inputs: &[Input]) -> Option<Self> {
         let positions = inputs.iter().filter_map(|input| match input.action {
             Action::Stick { x, y } => Some([x, y]),
             _ => None,
@@ -167,11 +171,17 @@ impl Columns {
             Action::Press(button) => (input.board, Kind::Press(button)),
             Action::Release(button) => (input.board, Kind::Release(button)),
             Action::Stick { .. } => (input.board, Kind::Stick),
+            other => (input.board, Kind::Other(other)),
         });
         let gaps = inputs
             .iter()
             .scan(0, |last, input| Some(input.at_ms - std::mem::replace(last, input.at_ms)));
-        Self { kinds: deflate(kinds), gaps: deflate(gaps), moves: deflate(moves), stick_step }
+        Some(Self {
+            kinds: deflate(kinds)?,
+            gaps: deflate(gaps)?,
+            moves: deflate(moves)?,
+            stick_step,
+        })
     }
 
     fn unpack(&self) -> Result<Vec<Input>, LinkError> {
@@ -191,6 +201,7 @@ impl Columns {
                 Kind::Press(button) => Action::Press(button),
                 Kind::Release(button) => Action::Release(button),
                 Kind::Stick => Action::Stick { x: follow(0)?, y: follow(1)? },
+                Kind::Other(action) => action,
             };
             Some(Input { at_ms, board, action })
         });
@@ -202,12 +213,13 @@ fn common_divisor(a: u16, b: u16) -> u16 {
     if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
-fn deflate<T: Serialize>(column: impl Iterator<Item = T>) -> Vec<u8> {
-    compress_to_vec(&to_bytes(&column.collect::<Vec<_>>()), 9)
+fn deflate<T: Serialize>(column: impl Iterator<Item = T>) -> Option<Vec<u8>> {
+    let bytes = to_bytes(&column.collect::<Vec<_>>());
+    (bytes.len() <= MAX_COLUMN).then(|| compress_to_vec(&bytes, 9))
 }
 
 fn inflate<T: DeserializeOwned>(column: &[u8]) -> Result<Vec<T>, LinkError> {
-    match decompress_to_vec_with_limit(column, MAX_COLUMN + 8) {
+    match decompress_to_vec_with_limit(column, MAX_COLUMN) {
         Ok(bytes) => from_bytes(&bytes),
         Err(error) if error.status == TINFLStatus::HasMoreOutput => Err(LinkError::TooManyInputs),
         Err(_) => Err(LinkError::Altered),

@@ -1,7 +1,7 @@
 //! What an app says about itself, and which names and values it therefore takes.
 
 use serde::{Deserialize, Serialize};
-use solderless_wire::{BoardKind, Button, MAX_PARAMS};
+use solderless_wire::{Action, BoardKind, Button, MAX_PARAMS, STICK_FULL};
 
 use crate::{Value, find_by_name};
 
@@ -119,11 +119,34 @@ impl Manifest {
     }
 
     pub(crate) fn check_boards(&self, boards: i64) -> Result<u8, String> {
-        match (self.board, boards) {
-            (BoardKind::Launchpad, 1) => Ok(1),
-            (BoardKind::Launchpad, _) => {
-                Err(format!("{} runs on one LaunchPad, not {boards}", self.name))
+        let (Self { name, board, .. }, most) = (self, self.board.most_boards());
+        u8::try_from(boards).ok().filter(|boards| (1..=most).contains(boards)).ok_or_else(|| {
+            match most {
+                1 => format!("{name} runs on one {}, not {boards}", board.title()),
+                _ => format!("{name} runs on 1 to {most} boards, not {boards}"),
             }
+        })
+    }
+
+    /// The number of the knob called `name`.
+    pub fn knob(&self, name: &str) -> Result<u8, String> {
+        find_by_name("knob", name, self.board.knobs(), |knob| knob.name())
+            .map(|(knob, _)| knob as u8)
+    }
+
+    /// Checks that the board can take an action.
+    pub(crate) fn check_action(&self, action: Action) -> Result<(), String> {
+        match action {
+            Action::Press(button) | Action::Release(button) => self.button(button.name()).map(drop),
+            Action::Turn { knob, .. } => self.knob(Button::Knob(knob).name()).map(drop),
+            Action::Stick { x, y }
+                if x.unsigned_abs().max(y.unsigned_abs()) > STICK_FULL as u16 =>
+            {
+                Err("the stick is pushed past its end".into())
+            }
+            Action::Stick { .. } => Ok(()),
+            _ if self.board == BoardKind::Stacksynth => Ok(()),
+            _ => Err(format!("a {} has no MIDI, data, CAN bus or modules", self.board.title())),
         }
     }
 }

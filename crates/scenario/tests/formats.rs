@@ -111,7 +111,7 @@ fn each_mistake_gets_its_line_and_its_cause() {
         ("lives = 3", "lives = '3'", "6: lives is a whole number, written without quotes"),
         ("at_ms = 100", "at_ms = 0.5", "9: at_ms must be a whole number"),
         ("at_ms = 100", "", "8: this input needs at_ms"),
-        ("at_ms = 100", "at_ms = 100\nboard = 1", "10: there is no board 1"),
+        ("at_ms = 100", "at_ms = 100\nboard = 1", "8: there is no board 1"),
         ("press", "pres", r#"10: unknown key "pres": did you mean "press"?"#),
         ("\"button1\"", "'stik'", r#"10: unknown button "stik": did you mean "stick"?"#),
         ("press = \"button1\"", "", "8: this input needs press, release"),
@@ -193,10 +193,12 @@ fn a_newer_an_oversized_and_a_highly_compressed_link_each_say_so() {
     );
 
     let input = Input { at_ms: 0, board: 0, action: Action::Press(Button::Stick) };
-    for count in [MAX_INPUTS + 1, 2 * MAX_INPUTS] {
-        let link = url(Scenario { inputs: vec![input; count], ..Scenario::new("game", 1) });
-        assert_eq!(Link::from_url(&link), Err(LinkError::TooManyInputs));
-    }
+    let link = url(Scenario { inputs: vec![input; MAX_INPUTS + 1], ..Scenario::new("game", 1) });
+    assert_eq!(Link::from_url(&link), Err(LinkError::TooManyInputs));
+    // An empty scenario's seven fields, and then a first column of 20 MB of zeros.
+    let bomb = miniz_oxide::deflate::compress_to_vec(&vec![0; 20_000_000], 6);
+    let body = postcard::to_allocvec(&([0_u8; 7], bomb, [0_u8; 3])).unwrap();
+    assert_eq!(Link::from_url(&sealed(1, &body)), Err(LinkError::TooManyInputs));
     let scenario = Scenario::new(&"x".repeat(MAX_PAYLOAD), 1);
     assert_eq!(Link { scenario, outcome: Vec::new() }.to_url(""), Err(LinkError::TooLong));
 }

@@ -102,6 +102,17 @@ impl<'a> Field<'a> {
         direction.ok_or_else(|| self.mismatch("two numbers from -1 to 1, such as [0.0, 1.0]"))
     }
 
+    /// A list of whole numbers, which `convert` may refuse.
+    pub fn list<T>(&self, wanted: &str, convert: impl FnOnce(&[i64]) -> Option<T>) -> Result<T> {
+        let numbers = self.value.as_array().and_then(|array| {
+            array
+                .iter()
+                .map(|value| Field::new(self.key, value).as_integer())
+                .collect::<Option<Vec<_>>>()
+        });
+        numbers.and_then(|numbers| convert(&numbers)).ok_or_else(|| self.mismatch(wanted))
+    }
+
     /// The tables of a `[[key]]`.
     pub fn tables(self) -> Result<impl ExactSizeIterator<Item = Self>> {
         let array = self.value.as_array();

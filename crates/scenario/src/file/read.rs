@@ -1,6 +1,6 @@
 //! From a file's bytes to a scenario that its app can play.
 
-use solderless_wire::{Action, STICK_FULL};
+use solderless_wire::{Action, Change, STICK_FULL, can::Frame};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Check, Expectation, Input, MAX_DURATION_MS, MAX_INPUTS, MAX_SEED, Manifest, Scenario, Value,
+    check_board, find_by_name,
 };
 
 /// Reads a scenario file. `find_app` looks up the app that it names, or says why it cannot.
@@ -58,17 +59,19 @@ fn parse(
         if list.tables()?.len() > MAX_INPUTS {
             return Err(list.error(crate::too_many_inputs()));
         }
-        scenario.inputs = list
-            .tables()?
-            .map(|table| input(table, &scenario, &manifest))
-            .collect::<Result<_>>()?;
+        let inputs = list.tables()?.map(|table| Ok((input(table, &manifest)?, table)));
+        let mut inputs: Vec<_> = inputs.collect::<Result<_>>()?;
+        // The sort is stable, so what happens in the same millisecond keeps the file's order.
+        inputs.sort_by_key(|(input, _)| input.at_ms);
+        scenario.inputs = inputs.iter().map(|(input, _)| *input).collect();
+        scenario
+            .check_inputs(&manifest)
+            .map_err(|(place, problem)| inputs[place].1.error(problem))?;
     }
     if let Some(list) = fields.optional("expect") {
         let expectations = list.tables()?.map(|table| expectation(table, &scenario, &manifest));
         scenario.expectations = expectations.collect::<Result<_>>()?;
     }
-    // These sorts are stable, so what happens in the same millisecond keeps the file's order.
-    scenario.inputs.sort_by_key(|input| input.at_ms);
     scenario.expectations.sort_by_key(|expectation| expectation.at_ms);
     Ok(scenario)
 }
@@ -77,10 +80,10 @@ fn moment(field: Field) -> Result<u32> {
     Ok(field.integer_within(0..=MAX_DURATION_MS.into())? as u32)
 }
 
-fn board(fields: &Fields, scenario: &Scenario) -> Result<u8> {
+fn board(fields: &Fields) -> Result<u8> {
     fields
         .optional("board")
-        .map_or(Ok(0), |board| board.blame(scenario.check_board(board.integer()?)))
+        .map_or(Ok(0), |board| Ok(board.integer_within(0..=u8::MAX.into())? as u8))
 }
 
 fn params(table: Field, manifest: &Manifest) -> Result<Vec<(String, Value)>> {
@@ -93,12 +96,19 @@ fn params(table: Field, manifest: &Manifest) -> Result<Vec<(String, Value)>> {
     table.fields("parameter", &names)?.all().map(param).collect()
 }
 
-fn input(table: Field, scenario: &Scenario, manifest: &Manifest) -> Result<Input> {
-    let fields = table.fields("key", &["at_ms", "board", "press", "release", "stick"])?;
-    let mut actions = fields.all().filter(|field| !matches!(field.key, "at_ms" | "board"));
-    let field = actions
-        .next()
-        .ok_or_else(|| table.error("this input needs press, release or stick".into()))?;
+fn input(table: Field, manifest: &Manifest) -> Result<Input> {
+    let keys = [
+        "at_ms", "board", "press", "release", "stick", "turn", "by", "module", "midi", "data",
+        "can",
+    ];
+    let fields = table.fields("key", &keys)?;
+    let is_turn = fields.optional("turn").is_some();
+    let mut actions = fields
+        .all()
+        .filter(|field| !matches!((field.key, is_turn), ("at_ms" | "board", _) | ("by", true)));
+    let field = actions.next().ok_or_else(|| {
+        table.error("this input needs press, release, stick or another action".into())
+    })?;
     if let Some(extra) = actions.next() {
         return Err(extra.error(format!(
             "an input does one thing: give {} an [[input]] of its own",
@@ -106,20 +116,43 @@ fn input(table: Field, scenario: &Scenario, manifest: &Manifest) -> Result<Input
         )));
     }
     let button = || field.blame(manifest.button(field.text()?));
+    let bytes = |numbers: &[i64]| {
+        numbers.iter().map(|&number| u8::try_from(number).ok()).collect::<Option<Vec<_>>>()
+    };
     let action = match field.key {
         "press" => Action::Press(button()?),
         "release" => Action::Release(button()?),
-        _ => {
+        "stick" => {
             let [x, y] =
                 field.direction()?.map(|axis| (axis * f64::from(STICK_FULL)).round() as i16);
             Action::Stick { x, y }
         }
+        "module" => Action::Module(
+            *field
+                .blame(find_by_name("change", field.text()?, &Change::ALL, |change| change.name()))?
+                .1,
+        ),
+        "midi" => Action::Midi(field.list("three bytes, such as [0x90, 69, 100]", |numbers| {
+            bytes(numbers)?.try_into().ok()
+        })?),
+        "data" => {
+            Action::Data(field.list("four bytes", |numbers| bytes(numbers)?.try_into().ok())?)
+        }
+        "can" => {
+            Action::Can(field.list("an 11-bit identifier and then up to 8 bytes", |numbers| {
+                let (&id, data) = numbers.split_first()?;
+                Frame::new(id.try_into().ok()?, &bytes(data)?)
+            })?)
+        }
+        _ => {
+            let (knob, by) = (fields.required("turn")?, fields.required("by")?);
+            Action::Turn {
+                knob: knob.blame(manifest.knob(knob.text()?))?,
+                by: by.integer_within(-128..=127)? as i8,
+            }
+        }
     };
-    Ok(Input {
-        at_ms: moment(fields.required("at_ms")?)?,
-        board: board(&fields, scenario)?,
-        action,
-    })
+    Ok(Input { at_ms: moment(fields.required("at_ms")?)?, board: board(&fields)?, action })
 }
 
 fn expectation(table: Field, scenario: &Scenario, manifest: &Manifest) -> Result<Expectation> {
@@ -131,5 +164,10 @@ fn expectation(table: Field, scenario: &Scenario, manifest: &Manifest) -> Result
     let (_, spec) = watch.blame(manifest.watch(watch.text()?))?;
     let value = spec.value(equals.blame(spec.number(&equals.value()?))?);
     let check = Check::Equals { watch: spec.name.clone(), value };
-    Ok(Expectation { at_ms, board: board(&fields, scenario)?, check })
+    let board = board(&fields)?;
+    // Counting the boards reads every input, so it is done only when it must be.
+    if board >= scenario.boards {
+        table.blame(check_board(board, scenario.most_boards()))?;
+    }
+    Ok(Expectation { at_ms, board, check })
 }

@@ -1,6 +1,6 @@
 //! From a scenario to the text of its file.
 
-use solderless_wire::{Action, STICK_FULL};
+use solderless_wire::{Action, Button, STICK_FULL};
 
 use crate::{Check, Expectation, Input, Scenario, Value};
 
@@ -24,6 +24,16 @@ pub fn write(scenario: &Scenario) -> String {
         text += &match *action {
             Action::Press(button) => format!("press = \"{}\"\n", button.name()),
             Action::Release(button) => format!("release = \"{}\"\n", button.name()),
+            Action::Turn { knob, by } => {
+                format!("turn = \"{}\"\nby = {by}\n", Button::Knob(knob).name())
+            }
+            Action::Module(change) => format!("module = \"{}\"\n", change.name()),
+            Action::Midi(bytes) => format!("midi = {bytes:?}\n"),
+            Action::Data(bytes) => format!("data = {bytes:?}\n"),
+            Action::Can(frame) => {
+                let data: String = frame.data().iter().map(|byte| format!(", {byte}")).collect();
+                format!("can = [{:#x}{data}]\n", frame.id())
+            }
             Action::Stick { x, y } => {
                 format!(
                     "stick = {:?}\n",
