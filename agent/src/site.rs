@@ -21,8 +21,8 @@ pub struct Entry {
     pub name: String,
     /// The path of its wasm within the site.
     pub cartridge: String,
-    /// The link that the front page plays.
-    pub demo: Option<String>,
+    /// The run that the front page plays.
+    pub demo: Option<Vec<u8>>,
 }
 
 pub fn file(path: &str) -> Option<&'static [u8]> {

@@ -76,10 +76,27 @@ async function touchMinute(page) {
   return shareOf(page, "touch");
 }
 
+/** From a key's event to the first sample of its note on the audio thread. */
+async function keyToSample(page) {
+  await watchBecomes(page, "screen", "home");
+  await page.getByRole("heading", { name: "Synthesiser" }).click();
+  await page.evaluate(() => addEventListener("keydown", () => (window.pressedAt = Date.now()), true));
+  await runFor(page, 1);
+  const delays = [];
+  while (delays.length < 21) {
+    await page.keyboard.press("KeyH", { delay: 120 });
+    await page.waitForTimeout(250 + 20 * Math.random());
+    await takeSound(page);
+    delays.push(await page.evaluate(() => window.soundBeganAt - window.pressedAt));
+  }
+  return { key_to_sample_ms: delays.sort((a, b) => a - b)[10] };
+}
+
 const tone = (site) => linkTo(site, `app = "trials"\nduration_ms = 60_000\nparams.trial = "tone"`, "--cartridge", trials);
 const figures = [
   await withGame({}, firstLoad),
   await withPage({ cartridges: { trials: readFileSync(trials) } }, tone, {}, gaps),
+  await withPage({}, (site) => `${site.url}#play=synth`, {}, keyToSample),
   ...(await Promise.all([withGame({}, keyboardMinute), withGame(PHONE, touchMinute)])),
 ];
 await browser.close();

@@ -158,6 +158,7 @@ test("every screen fits, scales the display by whole pixels, and passes axe", as
       assert(scale > 2 && Math.abs(scale - Math.round(scale)) < 0.001, `the display is scaled by ${scale}`);
     };
     await page.getByRole("heading", { name: "Cube Game" }).waitFor();
+    await page.getByRole("heading", { name: "Synthesiser" }).waitFor();
     await check();
     await page.getByRole("link", { name: "Cube Game" }).click();
     await watchBecomes(page, "state", "start");

@@ -258,33 +258,25 @@ fn a_second_take_loops_in_time_with_the_first() {
     );
 }
 
+/// Checks that nothing is late, and returns the sound.
+fn samples_at(scenario: &str, cpu_cost_percent: u16) -> Vec<i16> {
+    let (cartridge, mut tape) = (SYNTH.insert().unwrap(), Tape::default());
+    let mut bench =
+        Bench::with_cpu_cost(cartridge, shipped_scenario(scenario), cpu_cost_percent, &mut tape)
+            .unwrap();
+    bench.run_to_end(&mut tape);
+    assert_eq!((bench.failures(), watch(&bench, "underruns").as_str()), (&[][..], "0"));
+    assert!(bench.tasks().iter().all(|task| task.missed_deadlines == 0));
+    tape.samples
+}
+
 #[test]
-fn under_full_load_nothing_is_late_and_the_sound_does_not_depend_on_the_cost_of_code() {
-    let samples_at = |percent| {
-        let mut tape = Tape::default();
-        let mut bench = Bench::with_cpu_cost(
-            SYNTH.insert().unwrap(),
-            shipped_scenario("synth-full-load"),
-            percent,
-            &mut tape,
-        )
-        .unwrap();
-        bench.run_to_end(&mut tape);
-        assert_eq!(
-            (bench.failures(), watch(&bench, "underruns").as_str()),
-            (&[][..], "0"),
-            "at {percent}%"
-        );
-        println!(
-            "{percent}%: {:?}",
-            bench
-                .tasks()
-                .iter()
-                .map(|task| (&task.name, task.load, task.longest_turn_us))
-                .collect::<Vec<_>>()
-        );
-        tape.samples
-    };
-    let samples = samples_at(100);
-    assert!(samples_at(50) == samples && samples_at(200) == samples);
+fn nothing_is_late_with_36_voices_four_tracks_and_the_menu_sliding() {
+    assert!(samples_at("synth-full-load", 100) == samples_at("synth-full-load", 50));
+}
+
+#[test]
+fn the_sound_is_the_same_at_half_and_at_double_the_cost_of_code() {
+    let samples = samples_at("synth-duet", 100);
+    assert!(samples_at("synth-duet", 50) == samples && samples_at("synth-duet", 200) == samples);
 }

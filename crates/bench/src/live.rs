@@ -61,6 +61,14 @@ impl Player {
 
     /// Schedules a gesture on the bench, as soon as it can be, unless it is impossible.
     pub fn play<E>(&mut self, bench: &mut Bench<E>, board: u8, gesture: Gesture) {
+        let is_possible = match gesture {
+            Gesture::Button(button, _) => bench.manifest().board.buttons().contains(&button),
+            Gesture::Act(action) => bench.manifest().check_action(action).is_ok(),
+            Gesture::Steer(..) | Gesture::Drag(..) => true,
+        };
+        if !is_possible {
+            return;
+        }
         if let Gesture::Act(Action::Module(change)) = gesture {
             if !bench.scenario().allows_next(bench.manifest(), board, change) {
                 return;

@@ -21,7 +21,7 @@ pub const MAX_INPUTS: usize = 500_000;
 pub const MAX_SEED: u64 = i64::MAX as u64;
 
 /// An app, how it starts, and all that is done to it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenario {
     /// The app's name.
     pub app: String,
@@ -40,7 +40,7 @@ pub struct Scenario {
 }
 
 /// Something that a player does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     /// When.
     pub at_ms: u32,

@@ -24,7 +24,7 @@ const CHECKSUM: crc::Crc<u32, crc::NoTable> =
 const MAX_COLUMN: usize = 4 * MAX_INPUTS + 8;
 
 /// A run, and how it came out when the link was made.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     /// The run.
     pub scenario: Scenario,
@@ -90,6 +90,16 @@ enum Kind {
 }
 
 impl Link {
+    /// The run without compression or checks, to pass between parts of one release. Never store it.
+    pub fn to_plain(&self) -> Vec<u8> {
+        to_bytes(self)
+    }
+
+    /// The reverse of [`to_plain`](Self::to_plain).
+    pub fn from_plain(bytes: &[u8]) -> Option<Self> {
+        from_bytes(bytes).ok()
+    }
+
     /// The link's text. `base` is the address of a Solderless page.
     pub fn to_url(&self, base: &str) -> Result<String, LinkError> {
         let Scenario { app, seed, boards, duration_ms, params, inputs, expectations } =

@@ -135,7 +135,7 @@ impl Manifest {
     }
 
     /// Checks that the board can take an action.
-    pub(crate) fn check_action(&self, action: Action) -> Result<(), String> {
+    pub fn check_action(&self, action: Action) -> Result<(), String> {
         match action {
             Action::Press(button) | Action::Release(button) => self.button(button.name()).map(drop),
             Action::Turn { knob, .. } => self.knob(Button::Knob(knob).name()).map(drop),

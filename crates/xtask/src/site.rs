@@ -10,6 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
+use solderless_scenario::link::Link;
 use xshell::{Cmd, Shell, cmd};
 use xxhash_rust::xxh64::xxh64;
 
@@ -84,10 +85,10 @@ pub fn stage_cartridges(shell: &Shell, site: &Path) -> Result<()> {
         let wasm = shell.read_binary_file(cartridges::path(&name))?;
         let cartridge = format!("cartridges/{name}-{:016x}.wasm", xxh64(&wasm, 0));
         shell.write_file(site.join(&cartridge), wasm)?;
+        // Unpacked here, it spares the front page the code that opens links.
         let demo = shell.read_file(format!("{folder}/demo.link")).ok();
-        apps.push(
-            json!({ "name": name, "cartridge": cartridge, "demo": demo.as_deref().map(str::trim) }),
-        );
+        let demo = demo.map(|url| Link::from_url(&url).map(|link| link.to_plain())).transpose()?;
+        apps.push(json!({ "name": name, "cartridge": cartridge, "demo": demo }));
     }
     let public_url = shell.var("SOLDERLESS_PUBLIC_URL").ok().filter(|url| !url.is_empty());
     let is_address = |url: &String| url.starts_with("https://") || url.starts_with("http://");

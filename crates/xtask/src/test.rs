@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// Crates that only make sense in a browser.
-const WEB: [&str; 3] = ["solderless-page", "solderless-protocol", "solderless-worker"];
+const WEB: [&str; 4] =
+    ["solderless-files", "solderless-page", "solderless-protocol", "solderless-worker"];
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {

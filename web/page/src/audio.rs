@@ -6,7 +6,7 @@ use solderless_bench::SAMPLE_RATE;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioContext, AudioContextOptions, AudioContextState, AudioWorkletNode,
+    AnalyserNode, AudioContext, AudioContextOptions, AudioContextState, AudioWorkletNode,
     AudioWorkletNodeOptions, GainNode,
 };
 
@@ -25,6 +25,7 @@ pub struct Audio {
 #[derive(Clone)]
 struct Graph {
     context: AudioContext,
+    analyser: AnalyserNode,
     volume: GainNode,
     speaker_loaded: Promise,
 }
@@ -50,6 +51,11 @@ impl Audio {
         }
     }
 
+    /// Sees the sound before it is muted.
+    pub fn analyser(self) -> Option<AnalyserNode> {
+        self.graph.get_value().map(|graph| graph.analyser)
+    }
+
     /// A new speaker, connected to the output. This fails where the browser has no audio worklets.
     pub async fn speaker(self) -> Result<AudioWorkletNode, JsValue> {
         let graph = self.graph.get_value().map_or_else(|| self.build(), Ok)?;
@@ -61,7 +67,7 @@ impl Audio {
         let blocks = ((latency + SLACK_SECONDS) / BLOCK_SECONDS).ceil();
         options.set_processor_options(Some(&Array::of1(&blocks.into())));
         let node = AudioWorkletNode::new_with_options(&graph.context, "speaker", &options)?;
-        node.connect_with_audio_node(&graph.volume)?;
+        node.connect_with_audio_node(&graph.analyser)?;
         Ok(node)
     }
 
@@ -72,6 +78,9 @@ impl Audio {
         let speaker_loaded = context.audio_worklet()?.add_module("speaker.js")?.unchecked_into();
         let volume = context.create_gain()?;
         volume.connect_with_audio_node(&context.destination())?;
+        let analyser = context.create_analyser()?;
+        analyser.set_fft_size(8192);
+        analyser.connect_with_audio_node(&volume)?;
 
         let watched = context.clone();
         let follow_state =
@@ -80,7 +89,7 @@ impl Audio {
         context.set_onstatechange(Some(
             Closure::<dyn Fn()>::new(follow_state).into_js_value().unchecked_ref(),
         ));
-        let graph = Graph { context, volume, speaker_loaded };
+        let graph = Graph { context, analyser, volume, speaker_loaded };
         self.graph.set_value(Some(graph.clone()));
         self.set_muted(self.is_muted.get_untracked());
         Ok(graph)

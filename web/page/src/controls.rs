@@ -4,7 +4,7 @@ use gloo_timers::callback::Interval;
 use leptos::{ev, prelude::*};
 use solderless_bench::Gesture;
 use solderless_protocol::Request;
-use solderless_wire::Button;
+use solderless_wire::{Action, BoardKind, Button};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Gamepad, GamepadButton, KeyboardEvent};
 
@@ -18,7 +18,23 @@ pub enum Control {
 }
 
 /// Keys by their place on the keyboard, whatever is printed on them.
-fn control_of_key(code: &str) -> Option<Control> {
+fn control_of_key(board: BoardKind, code: &str) -> Option<Control> {
+    const PIANO: [&str; 12] = [
+        "KeyA", "KeyW", "KeyS", "KeyE", "KeyD", "KeyF", "KeyT", "KeyG", "KeyY", "KeyH", "KeyU",
+        "KeyJ",
+    ];
+    let place =
+        |codes: &[&str]| codes.iter().position(|other| *other == code).map(|place| place as u8);
+    if board == BoardKind::Stacksynth {
+        let knob = place(&["Digit1", "Digit2", "Digit3", "Digit4"]).map(Button::Knob);
+        let button = place(&PIANO)
+            .map(Button::Key)
+            .or(knob)
+            .or(place(&["Space", "Enter"]).map(|_| Button::Stick));
+        if !code.starts_with("Arrow") {
+            return button.map(Control::Button);
+        }
+    }
     Some(match code {
         "ArrowLeft" | "KeyA" => Control::Lean(-1, 0),
         "ArrowRight" | "KeyD" => Control::Lean(1, 0),
@@ -30,6 +46,9 @@ fn control_of_key(code: &str) -> Option<Control> {
         _ => return None,
     })
 }
+
+/// For each knob, the keys that turn it left and right.
+const KNOB_KEYS: [&str; 8] = ["KeyZ", "KeyX", "KeyC", "KeyV", "KeyB", "KeyN", "Comma", "Period"];
 
 /// Buttons of the standard gamepad layout.
 const GAMEPAD: [(u32, Control); 7] = [
@@ -55,13 +74,19 @@ pub enum Holder {
 #[derive(Clone, Copy)]
 pub struct Controls {
     runner: Runner,
-    held: StoredValue<Vec<(Holder, Control)>>,
+    /// With the board that each is held on.
+    held: StoredValue<Vec<(Holder, u8, Control)>>,
+    /// The board that keyboard and gamepad play.
+    chosen: RwSignal<u8>,
+    /// The board that this copy acts on, if not the chosen one.
+    board: Option<u8>,
 }
 
 impl Controls {
     /// Listens to the keyboard and to gamepads for as long as the calling view lives.
     pub fn listen(runner: Runner) -> Self {
-        let controls = Self { runner, held: StoredValue::default() };
+        let controls =
+            Self { runner, held: StoredValue::default(), chosen: RwSignal::new(0), board: None };
         let listeners = [
             window_event_listener(ev::keydown, move |event| controls.key_down(&event)),
             window_event_listener(ev::keyup, move |event| {
@@ -77,51 +102,95 @@ impl Controls {
         controls
     }
 
+    pub fn on_board(self, board: u8) -> Self {
+        Self { board: Some(board), ..self }
+    }
+
+    pub fn chosen(self) -> u8 {
+        self.chosen.get().min(self.runner.status.read().boards.len().saturating_sub(1) as u8)
+    }
+
+    pub fn choose(self, board: u8) {
+        self.chosen.set(board);
+    }
+
+    fn board(self) -> u8 {
+        self.board.unwrap_or_else(|| untrack(|| self.chosen()))
+    }
+
+    pub fn turn(self, knob: u8, by: i8) {
+        if !self.runner.is_paused.get_untracked() {
+            self.runner
+                .send(&Request::Gesture(self.board(), Gesture::Act(Action::Turn { knob, by })));
+        }
+    }
+
     /// Does nothing while paused, so that presses cannot pile up.
     pub fn hold(self, holder: Holder, control: Control) {
-        let is_new = self.held.read_value().iter().all(|(other, _)| *other != holder);
+        let is_new = self.held.read_value().iter().all(|(other, ..)| *other != holder);
         if is_new && !self.runner.is_paused.get_untracked() {
-            self.held.write_value().push((holder, control));
-            self.report(control);
+            self.held.write_value().push((holder, self.board(), control));
+            self.report(self.board(), control);
         }
     }
 
     pub fn release(self, holder: &Holder) {
-        let place = self.held.read_value().iter().position(|(other, _)| other == holder);
-        if let Some((_, control)) = place.map(|place| self.held.write_value().remove(place)) {
-            self.report(control);
+        let place = self.held.read_value().iter().position(|(other, ..)| other == holder);
+        if let Some((_, board, control)) = place.map(|place| self.held.write_value().remove(place))
+        {
+            self.report(board, control);
         }
     }
 
     /// Moves the stick anywhere from -1 to 1.
     pub fn drag(self, x: f32, y: f32) {
         if (x, y) == (0.0, 0.0) || !self.runner.is_paused.get_untracked() {
-            self.runner.send(&Request::Gesture(Gesture::Drag(x, y)));
+            self.runner.send(&Request::Gesture(self.board(), Gesture::Drag(x, y)));
         }
     }
 
     /// Without the focus, the page would never hear that a key has come up.
     fn release_all(self) {
-        self.held.get_value().iter().for_each(|(holder, _)| self.release(holder));
+        self.held.get_value().iter().for_each(|(holder, ..)| self.release(holder));
         self.drag(0.0, 0.0);
     }
 
-    fn report(self, control: Control) {
-        let is_held = |control| self.held.read_value().iter().any(|&(_, held)| held == control);
+    fn report(self, board: u8, control: Control) {
+        let is_held = |control| {
+            self.held.read_value().iter().any(|&(_, on, held)| (on, held) == (board, control))
+        };
         let axis = |x, y| {
             f32::from(is_held(Control::Lean(x, y))) - f32::from(is_held(Control::Lean(-x, -y)))
         };
-        self.runner.send(&Request::Gesture(match control {
-            Control::Button(button) => Gesture::Button(button, is_held(control)),
-            Control::Lean(..) => Gesture::Steer(axis(1, 0), axis(0, 1)),
-        }));
+        self.runner.send(&Request::Gesture(
+            board,
+            match control {
+                Control::Button(button) => Gesture::Button(button, is_held(control)),
+                Control::Lean(..) => Gesture::Steer(axis(1, 0), axis(0, 1)),
+            },
+        ));
     }
 
     fn key_down(self, event: &KeyboardEvent) {
-        if let Some(control) = control_of_key(&event.code()).filter(|_| is_shortcut(event)) {
-            event.prevent_default();
-            self.hold(Holder::Key(event.code()), control);
+        let board = self
+            .runner
+            .opened
+            .with_untracked(|opened| opened.as_ref().map(|opened| opened.manifest.board));
+        let (Some(board), code) = (board.filter(|_| is_shortcut(event)), event.code()) else {
+            return;
+        };
+        match (
+            control_of_key(board, &code),
+            KNOB_KEYS.iter().position(|key| *key == code),
+            code.as_str(),
+        ) {
+            (Some(control), ..) => self.hold(Holder::Key(code), control),
+            (_, Some(place), _) => self.turn(place as u8 / 2, [-1, 1][place % 2]),
+            (.., "BracketLeft") => self.choose(self.board().saturating_sub(1)),
+            (.., "BracketRight") => self.choose(self.board() + 1),
+            _ => return,
         }
+        event.prevent_default();
     }
 
     fn poll_gamepad(self, lean: &mut (f32, f32)) {

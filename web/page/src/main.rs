@@ -2,8 +2,10 @@
 
 mod audio;
 mod controls;
+mod files;
 mod runner;
 mod site;
+mod tracks;
 mod views;
 
 use leptos::{ev, prelude::*};

@@ -8,12 +8,14 @@ use leptos::prelude::*;
 use solderless_analysis::TaskSummary;
 use solderless_bench::Screen;
 use solderless_protocol::{
-    HEARTBEAT_MS, LOG_LINES, Notice, Opened, Plan, Request, SharedLink, Status, pack, unpack,
+    BoardState, HEARTBEAT_MS, Job, LOG_LINES, Notice, Opened, Plan, Request, SharedLink, Status,
+    pack, unpack,
 };
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{AudioWorkletNode, MessageEvent, Worker};
 
-use crate::{audio::Audio, site::Site};
+use crate::{audio::Audio, files, site::Site, tracks};
 
 /// Counted in the page's own ticks, so that a busy or hidden page does not blame the worker.
 const MISSED_HEARTBEATS: u32 = 40;
@@ -43,8 +45,15 @@ pub struct Runner {
     audio: Option<Audio>,
     pub opened: RwSignal<Option<Opened>>,
     pub status: RwSignal<Status>,
-    pub screen: RwSignal<Option<Screen>>,
+    pub screens: [RwSignal<Option<Screen>>; 4],
     pub log: RwSignal<VecDeque<LogLine>>,
+    pub bus: RwSignal<VecDeque<LogLine>>,
+    /// What the app has offered for keeping, by slot.
+    pub saved: StoredValue<[Vec<u8>; tracks::TRACKS as usize]>,
+    /// Whether this run began here. What comes from a link must never replace what the user has kept.
+    is_own: StoredValue<bool>,
+    /// How the last thing done with a file went.
+    pub message: RwSignal<String>,
     pub tasks: RwSignal<Vec<TaskSummary>>,
     pub link: RwSignal<Option<Result<SharedLink, String>>>,
     pub is_paused: RwSignal<bool>,
@@ -81,7 +90,11 @@ impl Runner {
             audio,
             opened: RwSignal::default(),
             status: RwSignal::default(),
-            screen: RwSignal::default(),
+            screens: Default::default(),
+            bus: RwSignal::default(),
+            saved: StoredValue::default(),
+            is_own: StoredValue::default(),
+            message: RwSignal::default(),
             log: RwSignal::default(),
             tasks: RwSignal::default(),
             link: RwSignal::default(),
@@ -95,6 +108,9 @@ impl Runner {
         self.connection.set_value(None);
         self.status.set(Status::default());
         self.log.set(VecDeque::new());
+        self.bus.set(VecDeque::new());
+        self.saved.set_value(Default::default());
+        self.is_own.set_value(self.audio.is_some() && matches!(plan, Plan::Play { .. }));
         self.is_paused.set(false);
         self.breakdown.set(None);
 
@@ -127,6 +143,50 @@ impl Runner {
         self.send(&Request::Pause(is_paused));
     }
 
+    /// Starts the run of a link.
+    pub fn replay(self, url: String) {
+        spawn_local(async move {
+            let answer = files::ask(Job::OpenLink(url)).await;
+            match answer {
+                _ if self.site.is_disposed() => {}
+                Ok((mut runs, _)) => self.start(Plan::Replay(runs.pop().unwrap_or_default())),
+                Err(reason) => self.break_down(Breakdown::Refused(reason)),
+            }
+        });
+    }
+
+    /// Makes a file, and hands it to the user.
+    pub fn save(self, name: &'static str, job: Job) {
+        spawn_local(async move {
+            match files::ask(job).await {
+                Ok((made, _)) => _ = files::download(name, &made[0]),
+                Err(reason) => _ = self.message.try_set(format!("Not saved: {reason}.")),
+            }
+        });
+    }
+
+    /// The controls and lights of a board, as the app is given them. So a replay moves them too.
+    pub fn board_state(self, board: u8) -> Memo<BoardState> {
+        Memo::new(move |_| {
+            self.status.read().boards.get(usize::from(board)).cloned().unwrap_or_default()
+        })
+    }
+
+    fn keep(self, slot: u8, bytes: Vec<u8>) {
+        let own_app = self.opened.get_untracked().filter(|_| self.is_own.get_value());
+        if own_app
+            .is_some_and(|opened| tracks::store(&opened.manifest.name, slot, &bytes).is_none())
+        {
+            self.message
+                .set("This browser will not keep the tracks: save them before you leave.".into());
+        }
+        self.saved
+            .write_value()
+            .get_mut(usize::from(slot))
+            .into_iter()
+            .for_each(|kept| kept.clone_from(&bytes));
+    }
+
     fn with_connection<R>(self, action: impl FnOnce(&mut Connection) -> R) -> Option<R> {
         self.connection.try_update_value(|connection| connection.as_mut().map(action))?
     }
@@ -137,24 +197,26 @@ impl Runner {
             Notice::Refused(reason) => self.break_down(Breakdown::Refused(reason)),
             Notice::Opened(opened) => {
                 self.with_connection(|connection| connection.silent_ticks = Some(0));
+                if self.is_own.get_value() {
+                    tracks::restore(self, &opened.manifest.name);
+                }
                 self.opened.set(Some(opened));
             }
-            Notice::Frame(screen) => self.screen.set(Some(screen)),
+            Notice::Frame(board, screen) => self.screens[usize::from(board)].set(Some(screen)),
             Notice::Status(status) => {
                 self.with_connection(|connection| connection.silent_ticks = Some(0));
                 self.status.set(status);
             }
-            Notice::Log(lines) => self.log.update(|log| {
-                let numbers = log.back().map_or(0, |line| line.number + 1)..;
-                log.extend(numbers.zip(lines).map(|(number, (at_ms, text))| LogLine {
-                    number,
-                    at_ms,
-                    text,
-                }));
-                log.drain(..log.len().saturating_sub(LOG_LINES));
-            }),
+            Notice::Log(lines) => append(self.log, lines),
+            Notice::Bus(lines) => append(self.bus, lines),
             Notice::Tasks(tasks) => self.tasks.set(tasks),
-            Notice::Link(link) => self.link.set(Some(link)),
+            Notice::Saved(slot, bytes) => self.keep(slot, bytes),
+            Notice::Recording(samples) => self.save("sound.wav", Job::MakeWav(samples)),
+            Notice::Shared(run, link) => spawn_local(async move {
+                let (base, _) = self.site.get_value().address_to_share();
+                let made = files::ask(Job::MakeLink(base, run)).await;
+                self.link.try_set(Some(made.map(|(_, url)| SharedLink { url, ..link })));
+            }),
         }
     }
 
@@ -170,7 +232,7 @@ impl Runner {
         self.send(&Request::Pause(self.is_paused.get_untracked()));
 
         let Some(audio) = self.audio else { return };
-        wasm_bindgen_futures::spawn_local(async move {
+        spawn_local(async move {
             // Without a speaker the run is silent, and keeps time by the wall clock.
             let Ok(speaker) = audio.speaker().await else { return };
             if self.with_connection(|connection| connection.worker == worker) != Some(true) {
@@ -203,4 +265,16 @@ impl Runner {
         self.connection.set_value(None);
         self.breakdown.set(Some(breakdown));
     }
+}
+
+fn append(log: RwSignal<VecDeque<LogLine>>, lines: Vec<(u32, String)>) {
+    log.update(|log| {
+        let numbers = log.back().map_or(0, |line| line.number + 1)..;
+        log.extend(numbers.zip(lines).map(|(number, (at_ms, text))| LogLine {
+            number,
+            at_ms,
+            text,
+        }));
+        log.drain(..log.len().saturating_sub(LOG_LINES));
+    });
 }

@@ -1,6 +1,6 @@
 //! What this copy of the site has, and where others can reach it.
 
-use js_sys::{Array, Reflect};
+use js_sys::{Array, Reflect, Uint8Array};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -17,8 +17,8 @@ pub struct App {
     pub name: String,
     /// The address of its wasm.
     pub cartridge: String,
-    /// The link that the front page plays.
-    pub demo: Option<String>,
+    /// The run that the front page plays.
+    pub demo: Option<Vec<u8>>,
 }
 
 /// Who can open a link.
@@ -40,7 +40,9 @@ impl Site {
             Some(App {
                 name: text(&app, "name")?,
                 cartridge: text(&app, "cartridge")?,
-                demo: text(&app, "demo"),
+                demo: field(&app, "demo")
+                    .filter(Array::is_array)
+                    .map(|bytes| Uint8Array::new(&bytes).to_vec()),
             })
         };
         let apps = field(&index, "apps")?

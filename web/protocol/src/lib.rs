@@ -23,14 +23,16 @@ pub enum Request {
         /// What to run.
         plan: Plan,
     },
-    /// The player does something.
-    Gesture(Gesture),
+    /// The player does something to a board.
+    Gesture(u8, Gesture),
     /// Stops time, or lets it go on.
     Pause(bool),
     /// Lets the player go on from this point of a replay.
     TakeOver,
-    /// Asks for a link to the run, on the page at this address.
-    Share(String),
+    /// Asks for the run, to make a link of.
+    Share,
+    /// Asks for the sound of the last five minutes.
+    Recording,
 }
 
 /// What to run.
@@ -45,8 +47,8 @@ pub enum Plan {
         /// The parameters that are set.
         params: Vec<(String, Value)>,
     },
-    /// The run in this link.
-    Replay(String),
+    /// The run of a link, as `Link::to_plain` has it.
+    Replay(Vec<u8>),
 }
 
 /// From the worker.
@@ -58,16 +60,22 @@ pub enum Notice {
     Refused(String),
     /// The run has started.
     Opened(Opened),
-    /// The display shows a new picture.
-    Frame(Screen),
+    /// A board's display shows a new picture.
+    Frame(u8, Screen),
     /// Time has passed.
     Status(Status),
     /// New lines of the log, each with its time in milliseconds.
     Log(Vec<(u32, String)>),
+    /// The same for the CAN bus.
+    Bus(Vec<(u32, String)>),
+    /// Board 0 offers something to keep in a slot.
+    Saved(u8, Vec<u8>),
+    /// The sound that was asked for, in little-endian 16-bit samples.
+    Recording(Vec<u8>),
     /// The tasks' figures so far.
     Tasks(Vec<TaskSummary>),
-    /// A link to the run, or why there can be none.
-    Link(Result<SharedLink, String>),
+    /// The run that was asked for, as `Link::to_plain` has it, and all of its link but the text.
+    Shared(Vec<u8>, SharedLink),
 }
 
 /// What is known of a run from its start.
@@ -90,8 +98,8 @@ pub struct Status {
     pub replay_ms: Option<u32>,
     /// Each watch's name and value.
     pub watches: Vec<(String, Value)>,
-    /// What can be seen of the board besides its display.
-    pub board: BoardState,
+    /// What can be seen of each board besides its display.
+    pub boards: Vec<BoardState>,
     /// A deadlock, if there was one, in a sentence.
     pub deadlock: Option<String>,
     /// How the run ended, once it has.
@@ -105,6 +113,10 @@ pub struct BoardState {
     pub pressed: Vec<Button>,
     /// The stick, as in an input.
     pub stick: (i16, i16),
+    /// How far each knob has been turned, in detents.
+    pub knobs: [i32; 4],
+    /// Whether it is joined to a board in the west.
+    pub is_plugged: bool,
     /// A bit each for red, green and blue.
     pub leds: u8,
     /// Whether the board is making a sound.
@@ -132,6 +144,24 @@ pub struct SharedLink {
     /// That run's digest, if it has been played to its end here.
     pub digest: Option<String>,
 }
+
+/// For the worker that reads and writes links and files.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// Gives the run of a link.
+    OpenLink(String),
+    /// Gives a link, as its text, to the page at this address for this run.
+    MakeLink(String, Vec<u8>),
+    /// Gives the tracks of a MIDI file, and as its text what was left out.
+    OpenMidi(Vec<u8>),
+    /// Gives a MIDI file of these tracks.
+    MakeMidi(Vec<Vec<u8>>),
+    /// Gives a WAV file of this recording.
+    MakeWav(Vec<u8>),
+}
+
+/// What a [`Job`] gives, as bytes and as text, or why it cannot be done.
+pub type Answer = Result<(Vec<Vec<u8>>, String), String>;
 
 /// Makes a message fit for `postMessage`.
 pub fn pack(message: &impl Serialize) -> JsValue {

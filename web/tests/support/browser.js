@@ -31,9 +31,12 @@ function tapSpeaker() {
         samples = [];
         constructor() {
           super();
-          this.port.onmessage = () => this.port.postMessage(this.samples.splice(0));
+          this.port.onmessage = () => this.port.postMessage([this.samples.splice(0), this.beganAt]);
         }
         process([[channel]]) {
+          const isSounding = channel?.some(Boolean);
+          if (isSounding && !this.wasSounding) this.beganAt = Date.now();
+          this.wasSounding = isSounding;
           this.samples.push(...(channel ?? new Float32Array(128)));
           return true;
         }
@@ -48,7 +51,10 @@ function tapSpeaker() {
         connect.call(connect.call(this, node), target);
         window.takeSound = () =>
           new Promise((resolve) => {
-            node.port.onmessage = (event) => resolve(event.data);
+            node.port.onmessage = ({ data: [samples, beganAt] }) => {
+              window.soundBeganAt = beganAt;
+              resolve(samples);
+            };
             node.port.postMessage(null);
           });
       });
@@ -89,7 +95,7 @@ export async function runFor(page, seconds) {
 
 /** The display's pixels as 0xRRGGBB, row by row. */
 export const pixels = (page) =>
-  page.locator("canvas").evaluate((canvas) => {
+  page.locator("canvas").first().evaluate((canvas) => {
     const { buffer } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
     return Array.from({ length: buffer.byteLength / 4 }, (_, index) => new DataView(buffer).getUint32(4 * index) >>> 8);
   });

@@ -8,6 +8,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::Response;
 
 pub struct Browser {
+    module: WebAssembly::Module,
     memory: WebAssembly::Memory,
     mailbox: Function,
     run: Function,
@@ -27,19 +28,23 @@ async fn instantiate(address: &str) -> Result<Browser, JsValue> {
     if !response.ok() {
         return Err(Error::new(&format!("the server answered {}", response.status())).into());
     }
-    let module = WebAssembly::Module::new(&JsFuture::from(response.array_buffer()?).await?)?;
-    // With nothing to import, a cartridge can reach nothing.
-    let exports = WebAssembly::Instance::new(&module, &Object::new())?.exports();
-    let export = |name: &str| Reflect::get(&exports, &name.into());
-    let not_a_cartridge = |_| Error::new("this is not a cartridge");
-    Ok(Browser {
-        memory: export(abi::MEMORY_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
-        mailbox: export(abi::MAILBOX_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
-        run: export(abi::RUN_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
-    })
+    Browser::new(WebAssembly::Module::new(&JsFuture::from(response.array_buffer()?).await?)?)
 }
 
 impl Browser {
+    fn new(module: WebAssembly::Module) -> Result<Self, JsValue> {
+        // With nothing to import, a cartridge can reach nothing.
+        let exports = WebAssembly::Instance::new(&module, &Object::new())?.exports();
+        let export = |name: &str| Reflect::get(&exports, &name.into());
+        let not_a_cartridge = |_| Error::new("this is not a cartridge");
+        Ok(Self {
+            memory: export(abi::MEMORY_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+            mailbox: export(abi::MAILBOX_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+            run: export(abi::RUN_EXPORT)?.dyn_into().map_err(not_a_cartridge)?,
+            module,
+        })
+    }
+
     fn view(&self, address: usize, length: usize) -> Result<Uint8Array, Trap> {
         let memory = Uint8Array::new(&self.memory.buffer());
         let end = address.checked_add(length).filter(|&end| end <= memory.length() as usize);
@@ -48,6 +53,10 @@ impl Browser {
 }
 
 impl Engine for Browser {
+    fn sibling(&self) -> Result<Self, Trap> {
+        Self::new(self.module.clone()).map_err(classify)
+    }
+
     fn mailbox(&mut self) -> Result<u32, Trap> {
         let address = self.mailbox.call0(&JsValue::UNDEFINED).map_err(classify)?;
         Ok(address.as_f64().ok_or(Trap::Garbled)? as u32)

@@ -1,5 +1,6 @@
 //! Runs the bench beside the page, so that sound survives a busy page and a stuck run can be ended.
 
+mod bus;
 mod engine;
 mod pace;
 mod run;
@@ -46,9 +47,10 @@ fn obey(request: Request) {
             }
         }),
         (Request::Pause(is_paused), _) => state.is_paused = is_paused,
-        (Request::Gesture(gesture), Some(run)) => run.play(gesture),
+        (Request::Gesture(board, gesture), Some(run)) => run.play(board, gesture),
         (Request::TakeOver, Some(run)) => run.take_over(),
-        (Request::Share(base), Some(run)) => notify(&Notice::Link(run.link(&base))),
+        (Request::Share, Some(run)) => notify(&run.shared()),
+        (Request::Recording, Some(run)) => notify(&run.recording()),
         (_, None) => {}
     });
 }

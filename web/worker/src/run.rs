@@ -2,12 +2,14 @@
 
 use std::{collections::VecDeque, mem};
 
-use solderless_bench::{Bench, CYCLES_PER_SAMPLE, Gesture, Observer, Player, outcome_differences};
+use solderless_bench::{
+    Attempt, Bench, Gesture, Observer, Player, SAMPLE_RATE, Stereo, outcome_differences,
+};
 use solderless_protocol::{
     BoardState, Ending, HEARTBEAT_MS, LOG_LINES, Notice, Opened, Plan, SharedLink, Status,
 };
 use solderless_scenario::{MAX_DURATION_MS, Scenario, Value, find_by_name, link::Link};
-use solderless_wire::{Action, CYCLES_PER_MILLI};
+use solderless_wire::{Action, BoardKind, CYCLES_PER_MILLI, CYCLES_PER_SAMPLE, Change};
 
 use crate::{
     engine::{self, Browser},
@@ -16,6 +18,7 @@ use crate::{
 };
 
 const TASKS_EVERY_MS: f64 = 500.0;
+const RECORDED_SAMPLES: usize = 5 * 60 * SAMPLE_RATE as usize;
 
 enum Mode {
     Live(Player),
@@ -26,30 +29,53 @@ pub struct Run {
     bench: Bench<Browser>,
     mode: Mode,
     heard: Heard,
-    board: BoardState,
+    recording: VecDeque<i16>,
+    boards: [BoardState; 4],
     inputs_shown: usize,
-    frames_sent: u64,
+    frames_sent: [u64; 4],
     last_status: Status,
     status_due: f64,
     tasks_due: f64,
 }
 
+type Lines = VecDeque<(u32, String)>;
+
 #[derive(Default)]
 struct Heard {
-    samples: VecDeque<i16>,
-    log: VecDeque<(u32, String)>,
+    /// For each board, what its speaker has yet to play.
+    samples: [VecDeque<i16>; 4],
+    log: Lines,
+    bus: Lines,
+}
+
+fn add_line(lines: &mut Lines, cycles: u64, line: String) {
+    if lines.len() == LOG_LINES {
+        lines.pop_front();
+    }
+    lines.push_back(((cycles / CYCLES_PER_MILLI) as u32, line));
 }
 
 impl Observer for Heard {
-    fn samples(&mut self, samples: &[i16]) {
-        self.samples.extend(samples);
+    fn samples(&mut self, board: u8, samples: &[Stereo]) {
+        self.samples[usize::from(board)].extend(samples.iter().map(|[_, right]| right));
     }
 
-    fn log(&mut self, cycles: u64, line: &str) {
-        if self.log.len() == LOG_LINES {
-            self.log.pop_front();
+    fn log(&mut self, cycles: u64, board: u8, line: &str) {
+        add_line(
+            &mut self.log,
+            cycles,
+            if board == 0 { line.into() } else { format!("module {}: {line}", board + 1) },
+        );
+    }
+
+    fn attempt(&mut self, attempt: &Attempt) {
+        add_line(&mut self.bus, attempt.cycles, crate::bus::describe(attempt));
+    }
+
+    fn saved(&mut self, board: u8, slot: u8, bytes: &[u8]) {
+        if board == 0 {
+            notify(&Notice::Saved(slot, bytes.into()));
         }
-        self.log.push_back(((cycles / CYCLES_PER_MILLI) as u32, line.into()));
     }
 }
 
@@ -60,9 +86,9 @@ impl Run {
                 Scenario { seed, params, ..Scenario::new(&app, MAX_DURATION_MS) },
                 Mode::Live(Player::default()),
             ),
-            Plan::Replay(url) => {
+            Plan::Replay(run) => {
                 let Link { scenario, outcome } =
-                    Link::from_url(&url).map_err(|error| error.to_string())?;
+                    Link::from_plain(&run).ok_or("reload the page to play this")?;
                 (scenario, Mode::Replay { outcome })
             }
         };
@@ -81,28 +107,41 @@ impl Run {
             bench,
             mode,
             heard,
-            board: BoardState::default(),
+            recording: VecDeque::new(),
+            boards: Default::default(),
             inputs_shown: 0,
-            frames_sent: 0,
+            frames_sent: [0; 4],
             last_status: Status::default(),
             status_due: 0.0,
             tasks_due: 0.0,
         })
     }
 
-    /// Runs for as long as one block of sound takes, and returns that block.
+    /// Runs for as long as one block of sound takes, and returns that block, of all boards together.
     pub fn next_block(&mut self) -> [f32; BLOCK] {
-        let missing = BLOCK.saturating_sub(self.heard.samples.len()) as u64;
+        let missing = BLOCK.saturating_sub(self.heard.samples[0].len()) as u64;
         self.bench.run_until(self.bench.now() + missing * CYCLES_PER_SAMPLE, &mut self.heard);
-        let block =
-            [(); BLOCK].map(|()| f32::from(self.heard.samples.pop_front().unwrap_or(0)) / 32768.0);
-        self.board.is_sounding = block.iter().any(|&sample| sample != 0.0);
-        block
+        let block = [(); BLOCK].map(|()| {
+            self.heard
+                .samples
+                .iter_mut()
+                .fold(0, |sum: i16, speaker| sum.saturating_add(speaker.pop_front().unwrap_or(0)))
+        });
+        self.boards[0].is_sounding = block != [0; BLOCK];
+        if self.bench.manifest().board == BoardKind::Stacksynth && !self.bench.is_over() {
+            self.recording.drain(..self.recording.len().saturating_sub(RECORDED_SAMPLES));
+            self.recording.extend(block);
+        }
+        block.map(|sample| f32::from(sample) / 32768.0)
     }
 
-    pub fn play(&mut self, gesture: Gesture) {
+    pub fn recording(&self) -> Notice {
+        Notice::Recording(self.recording.iter().flat_map(|sample| sample.to_le_bytes()).collect())
+    }
+
+    pub fn play(&mut self, board: u8, gesture: Gesture) {
         if let Mode::Live(player) = &mut self.mode {
-            player.play(&mut self.bench, gesture);
+            player.play(&mut self.bench, board, gesture);
         }
     }
 
@@ -112,7 +151,7 @@ impl Run {
     }
 
     /// A live run's link leads up to now. A replay's link is the one that was opened.
-    pub fn link(&mut self, base: &str) -> Result<SharedLink, String> {
+    pub fn shared(&mut self) -> Notice {
         let (link, is_at_end) = match &self.mode {
             Mode::Live(_) => {
                 self.bench.run_until(
@@ -129,17 +168,23 @@ impl Run {
                 self.bench.is_over(),
             ),
         };
-        Ok(SharedLink {
-            url: link.to_url(base).map_err(|error| error.to_string())?,
-            duration_ms: link.scenario.duration_ms,
-            digest: is_at_end.then(|| self.bench.digest()),
-        })
+        let (duration_ms, digest) =
+            (link.scenario.duration_ms, is_at_end.then(|| self.bench.digest()));
+        Notice::Shared(link.to_plain(), SharedLink { url: String::new(), duration_ms, digest })
     }
 
     /// Tells the page what is new. `now` is wall time.
     pub fn report(&mut self, now: f64, is_paused: bool) {
-        if mem::replace(&mut self.frames_sent, self.bench.frames()) != self.frames_sent {
-            notify(&Notice::Frame(self.bench.screen().clone()));
+        self.follow_controls();
+        for ((board, (outputs, _)), sent) in
+            (0..).zip(self.bench.boards()).zip(&mut self.frames_sent)
+        {
+            if mem::replace(sent, outputs.frames) != outputs.frames {
+                notify(&Notice::Frame(board, outputs.screen.clone()));
+            }
+        }
+        if !self.heard.bus.is_empty() {
+            notify(&Notice::Bus(mem::take(&mut self.heard.bus).into()));
         }
         if !self.heard.log.is_empty() {
             notify(&Notice::Log(mem::take(&mut self.heard.log).into()));
@@ -149,8 +194,7 @@ impl Run {
             notify(&Notice::Tasks(self.bench.tasks()));
         }
 
-        self.board.is_sounding &= !is_paused;
-        self.follow_controls();
+        self.boards[0].is_sounding &= !is_paused;
         let status = self.status();
         self.last_status.now_ms = status.now_ms;
         if status != self.last_status || now >= self.status_due {
@@ -163,11 +207,16 @@ impl Run {
     fn follow_controls(&mut self) {
         let inputs = self.bench.inputs_so_far();
         for input in &inputs[mem::replace(&mut self.inputs_shown, inputs.len())..] {
+            let board = &mut self.boards[usize::from(input.board)];
             match input.action {
-                Action::Press(button) if self.board.pressed.contains(&button) => {}
-                Action::Press(button) => self.board.pressed.push(button),
-                Action::Release(button) => self.board.pressed.retain(|&held| held != button),
-                Action::Stick { x, y } => self.board.stick = (x, y),
+                Action::Press(button) if !board.pressed.contains(&button) => {
+                    board.pressed.push(button)
+                }
+                Action::Release(button) => board.pressed.retain(|&held| held != button),
+                Action::Stick { x, y } => board.stick = (x, y),
+                Action::Turn { knob, by } => board.knobs[usize::from(knob)] += i32::from(by),
+                Action::Module(Change::Add) => *board = BoardState::default(),
+                _ => {}
             }
         }
     }
@@ -179,8 +228,14 @@ impl Run {
             replay_ms: matches!(self.mode, Mode::Replay { .. })
                 .then(|| bench.scenario().duration_ms),
             watches: bench.watches(),
-            board: BoardState { leds: bench.leds(), ..self.board.clone() },
-            deadlock: bench.analysis().deadlock().map(ToString::to_string),
+            boards: (bench.boards().zip(&self.boards))
+                .map(|((outputs, is_plugged), board)| BoardState {
+                    leds: outputs.leds,
+                    is_plugged,
+                    ..board.clone()
+                })
+                .collect(),
+            deadlock: bench.deadlock().map(ToString::to_string),
             ending: bench.is_over().then(|| self.ending()),
         }
     }

@@ -49,6 +49,9 @@ pub enum Command {
     Volume(u8),
 }
 
+/// A huge chord starts over a few blocks, so that none of them is late.
+const COMMANDS_PER_BLOCK: usize = 8;
+
 /// Each with the millisecond in which it was played.
 pub static COMMANDS: Queue<(u32, Command), 96> = Queue::new("commands");
 
@@ -68,7 +71,10 @@ pub async fn mixer(mut output: DacStream) {
 
         // A command of this very millisecond may or may not have been queued yet. Leaving all of
         // those for the next block makes the sound the same on a faster or a slower processor.
-        while let Some((at, command)) = early.take().or_else(|| COMMANDS.try_receive()) {
+        for _ in 0..COMMANDS_PER_BLOCK {
+            let Some((at, command)) = early.take().or_else(|| COMMANDS.try_receive()) else {
+                break;
+            };
             if now.wrapping_sub(at) as i32 <= 0 {
                 early = Some((at, command));
                 break;

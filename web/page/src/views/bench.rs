@@ -1,7 +1,7 @@
 //! The bench: a board, its transport bar and its instruments.
 
 use leptos::prelude::*;
-use solderless_protocol::Plan;
+use solderless_wire::BoardKind;
 
 use super::{
     frame::{Brand, Problem},
@@ -10,6 +10,7 @@ use super::{
     notices::Notices,
     settings::Choices,
     share::Share,
+    stacksynth::Stacksynths,
     transport::Transport,
 };
 use crate::{
@@ -35,11 +36,10 @@ pub struct Restart {
 impl Restart {
     /// Plays the link from its start, or begins a new live run.
     pub fn again(self) {
-        self.runner.start(
-            self.link
-                .get_value()
-                .map_or_else(|| self.choices.get_value().into_plan(), Plan::Replay),
-        );
+        match self.link.get_value() {
+            Some(url) => self.runner.replay(url),
+            None => self.runner.start(self.choices.get_value().into_plan()),
+        }
     }
 
     /// Begins a live run, and makes its settings the ones that Reset uses.
@@ -86,6 +86,8 @@ fn Bench(runner: Runner, restart: Restart) -> impl IntoView {
             .as_ref()
             .map_or("Loading".into(), |opened| opened.manifest.title.clone())
     };
+    let board =
+        Memo::new(move |_| runner.opened.read().as_ref().map(|opened| opened.manifest.board));
     Effect::new(move || document().set_title(&format!("{} · Solderless", title())));
     view! {
         <header class="top">
@@ -95,11 +97,14 @@ fn Bench(runner: Runner, restart: Restart) -> impl IntoView {
         </header>
         <main class="bench">
             <div class="stage">
-                <Launchpad runner controls />
+                {move || board.get().map(|board| match board {
+                    BoardKind::Launchpad => view! { <Launchpad runner controls /> }.into_any(),
+                    BoardKind::Stacksynth => view! { <Stacksynths runner controls /> }.into_any(),
+                })}
                 <Transport runner restart />
                 <Notices runner restart />
             </div>
-            <Instruments runner restart />
+            <Instruments runner restart board />
         </main>
     }
 }

@@ -17,7 +17,7 @@ const STILL_PICTURE_MS: u32 = 300;
 #[component]
 pub fn Home() -> impl IntoView {
     document().set_title("Solderless");
-    let apps = expect_context::<Site>().apps;
+    let (apps, showing) = (expect_context::<Site>().apps, RwSignal::new(0));
     view! {
         <header class="top"><Brand /></header>
         <main class="home">
@@ -25,29 +25,36 @@ pub fn Home() -> impl IntoView {
             <p class="lead">
                 "Play real-time Rust on a simulated board, then share your run as a link that replays exactly."
             </p>
-            <div class="cards">{apps.into_iter().map(|app| view! { <Card app /> }).collect_view()}</div>
+            <div class="cards">{(0..).zip(apps).map(|(place, app)| view! { <Card app place showing /> }).collect_view()}</div>
         </main>
     }
 }
 
-/// An app, playing its demo over and over.
+/// An app, playing its demo over and over. It loads once the cards before it are `showing`.
 #[component]
-fn Card(app: App) -> impl IntoView {
+fn Card(app: App, place: u8, showing: RwSignal<u8>) -> impl IntoView {
     let href = format!("{PLAY_MARKER}{}", app.name);
     let fresh = Plan::Play { app: app.name.clone(), seed: 0, params: Vec::new() };
     let (plan, runner) = (app.demo.map_or(fresh, Plan::Replay), Runner::new(None));
-    runner.start(plan.clone());
-
     let preference = window().match_media("(prefers-reduced-motion: reduce)").ok().flatten();
     let keeps_still = preference.is_some_and(|preference| preference.matches());
-    Effect::new(move || {
+    Effect::new(move |has_started: Option<bool>| {
         let (is_over, now_ms) =
             runner.status.with(|status| (status.ending.is_some(), status.now_ms));
+        if showing.get() < place {
+            return false;
+        }
+        if showing.get() == place
+            && (now_ms >= STILL_PICTURE_MS || runner.breakdown.read().is_some())
+        {
+            showing.set(place + 1);
+        }
         if keeps_still && now_ms >= STILL_PICTURE_MS {
             runner.pause(true);
-        } else if is_over {
+        } else if is_over || has_started != Some(true) {
             runner.start(plan.clone());
         }
+        true
     });
 
     let text = move |pick: fn(&Manifest) -> &str| {
@@ -55,7 +62,7 @@ fn Card(app: App) -> impl IntoView {
     };
     view! {
         <a class="card" href=href>
-            <div class="preview"><Display screen=runner.screen /></div>
+            <div class="preview"><Display screen=runner.screens[0] /></div>
             <div class="about">
                 <p class="eyebrow">{move || text(|app| app.board.title())}</p>
                 <h2>{move || text(|app| &app.title).unwrap_or_else(|| app.name.clone())}</h2>

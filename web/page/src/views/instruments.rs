@@ -1,14 +1,19 @@
 //! The panel beside the board: watches, and tabs for help, log, tasks and settings.
 
+use std::collections::VecDeque;
+
 use leptos::prelude::*;
 use solderless_analysis::TaskSummary;
+use solderless_wire::BoardKind;
 
-use super::{bench::Restart, settings::Settings};
+use super::{bench::Restart, settings::Settings, sound::Sound, stack::Stack};
 use crate::runner::{LogLine, Runner};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Help,
+    Sound,
+    Stack,
     Log,
     Tasks,
     Settings,
@@ -18,6 +23,8 @@ impl Tab {
     fn name(self) -> &'static str {
         match self {
             Self::Help => "Help",
+            Self::Sound => "Sound",
+            Self::Stack => "Stack",
             Self::Log => "Log",
             Self::Tasks => "Tasks",
             Self::Settings => "Settings",
@@ -26,20 +33,28 @@ impl Tab {
 }
 
 #[component]
-pub fn Instruments(runner: Runner, restart: Restart) -> impl IntoView {
+pub fn Instruments(
+    runner: Runner,
+    restart: Restart,
+    board: Memo<Option<BoardKind>>,
+) -> impl IntoView {
+    let is_synth = move || board.get() == Some(BoardKind::Stacksynth);
     let shown = RwSignal::new(Tab::Help);
     let tab = move |tab: Tab| {
         let is_selected = move || if shown.get() == tab { "true" } else { "false" };
-        view! { <button role="tab" aria-selected=is_selected on:click=move |_| shown.set(tab)>{tab.name()}</button> }
+        let is_hidden = move || matches!(tab, Tab::Sound | Tab::Stack) && !is_synth();
+        view! { <button role="tab" hidden=is_hidden aria-selected=is_selected on:click=move |_| shown.set(tab)>{tab.name()}</button> }
     };
     view! {
         <section class="instruments" aria-label="Instruments">
             <Watches runner />
-            <div role="tablist">{[Tab::Help, Tab::Log, Tab::Tasks, Tab::Settings].map(tab)}</div>
+            <div role="tablist">{[Tab::Help, Tab::Sound, Tab::Stack, Tab::Log, Tab::Tasks, Tab::Settings].map(tab)}</div>
             <div role="tabpanel" tabindex="0" aria-label=move || shown.get().name()>
                 {move || match shown.get() {
-                    Tab::Help => view! { <Help runner /> }.into_any(),
-                    Tab::Log => view! { <Log runner /> }.into_any(),
+                    Tab::Help => view! { <Help runner is_synth=is_synth() /> }.into_any(),
+                    Tab::Log => view! { <Log lines=runner.log empty="The app has logged nothing yet." /> }.into_any(),
+                    Tab::Sound => view! { <Sound runner /> }.into_any(),
+                    Tab::Stack => view! { <Stack runner /> }.into_any(),
                     Tab::Tasks => view! { <Tasks runner /> }.into_any(),
                     Tab::Settings => runner.opened.get().map(|opened| view! { <Settings opened restart /> }).into_any(),
                 }}
@@ -55,30 +70,34 @@ fn Watches(runner: Runner) -> impl IntoView {
         view! { <div aria-atomic="true"><dt>{name}</dt><dd>{value.to_string()}</dd></div> }
     };
     view! {
-        <dl class="watches" aria-live="polite">{move || watches.get().into_iter().map(watch).collect_view()}</dl>
+        // Many watches change too often to be read out as they do.
+        <dl class="watches" aria-live=move || if watches.read().len().saturating_sub(4) == 0 { "polite" } else { "off" }>{move || watches.get().into_iter().map(watch).collect_view()}</dl>
     }
 }
 
 #[component]
-fn Help(runner: Runner) -> impl IntoView {
+fn Help(runner: Runner, is_synth: bool) -> impl IntoView {
     let help = move || runner.opened.get().map(|opened| opened.manifest.help).unwrap_or_default();
     view! {
         {move || help().lines().map(|line| view! { <p>{line.to_owned()}</p> }).collect_view()}
         <p class="small">
-            "Each control shows its key. W, A, S and D steer too, and Space is also button 1. "
-            "The mouse, touch and gamepads all work."
+            {if is_synth {
+                "Each control shows its keys, and [ and ] choose the module that they play. Drag or scroll a knob to turn it, and tap to press it."
+            } else {
+                "Each control shows its key. W, A, S and D steer too, and Space is also button 1. The mouse, touch and gamepads all work."
+            }}
         </p>
     }
 }
 
 #[component]
-fn Log(runner: Runner) -> impl IntoView {
+pub fn Log(lines: RwSignal<VecDeque<LogLine>>, empty: &'static str) -> impl IntoView {
     let line = |LogLine { at_ms, text, .. }| {
         view! { <li><span>{format!("{}.{:03}", at_ms / 1000, at_ms % 1000)}</span>{text}</li> }
     };
     view! {
-        <div class="log">
-            <ol><For each=move || runner.log.get() key=|line| line.number children=line /></ol>
+        <div class="log" tabindex="0">
+            <ol data-empty=empty><For each=move || lines.get() key=|line| line.number children=line /></ol>
         </div>
     }
 }

@@ -1,31 +1,24 @@
 //! The LaunchPad's booster pack, with every control live.
 
 use leptos::prelude::*;
-use solderless_protocol::BoardState;
 use solderless_wire::Button;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, PointerEvent};
 
-use super::display::Display;
-use crate::{
-    controls::{Control, Controls, Holder, is_activation},
-    runner::Runner,
+use super::{
+    display::Display,
+    parts::{Stick, Switch},
 };
-
-/// The stick is all the way over at this fraction of the way from its centre to its edge.
-const STICK_TRAVEL: f32 = 0.65;
+use crate::{controls::Controls, runner::Runner};
 
 #[component]
 pub fn Launchpad(runner: Runner, controls: Controls) -> impl IntoView {
-    // The board shows what the app is given, so a replay moves the controls too.
-    let board = Memo::new(move |_| runner.status.read().board.clone());
+    let board = runner.board_state(0);
     let light = move || {
         let [red, green, blue] = [0, 1, 2].map(|bit| 255 * (board.read().leds >> bit & 1));
         format!("--light: rgb({red} {green} {blue})")
     };
     view! {
-        <div class="launchpad" role="group" aria-label="LaunchPad" on:contextmenu=|event| event.prevent_default()>
-            <Display screen=runner.screen />
+        <div class="board launchpad" role="group" aria-label="LaunchPad" on:contextmenu=|event| event.prevent_default()>
+            <Display screen=runner.screens[0] />
             <span class="led" style=light data-lit=move || board.read().leds != 0></span>
             <span class="buzzer" data-lit=move || board.read().is_sounding></span>
             <Stick controls board />
@@ -34,94 +27,4 @@ pub fn Launchpad(runner: Runner, controls: Controls) -> impl IntoView {
             <Switch controls board button=Button::Button2 name="Button 2" print="2" key="K" />
         </div>
     }
-}
-
-#[component]
-fn Switch(
-    controls: Controls,
-    board: Memo<BoardState>,
-    button: Button,
-    name: &'static str,
-    print: &'static str,
-    key: &'static str,
-) -> impl IntoView {
-    let control = Control::Button(button);
-    view! {
-        <button
-            class="switch"
-            data-button=button.name()
-            data-down=move || board.read().pressed.contains(&button)
-            aria-label=name
-            aria-keyshortcuts=key
-            on:pointerdown=move |event| {
-                capture(&event);
-                controls.hold(Holder::Pointer(event.pointer_id()), control);
-            }
-            on:lostpointercapture=move |event| controls.release(&Holder::Pointer(event.pointer_id()))
-            on:keydown=move |event| {
-                if is_activation(&event) {
-                    controls.hold(Holder::Key(event.code()), control);
-                }
-            }
-        >
-            <span class="cap" aria-hidden="true">{print}</span>
-            <kbd aria-hidden="true" data-key=key></kbd>
-        </button>
-    }
-}
-
-#[component]
-fn Stick(controls: Controls, board: Memo<BoardState>) -> impl IntoView {
-    let finger = StoredValue::new(None);
-    let follow = move |event: PointerEvent| {
-        let Some(stick) = event.target().filter(|_| finger.get_value() == Some(event.pointer_id()))
-        else {
-            return;
-        };
-        let area = stick.unchecked_into::<Element>().get_bounding_client_rect();
-        let lean = |pointer: i32, start: f64, size: f64| {
-            (2.0 * (f64::from(pointer) - start) / size - 1.0) as f32 / STICK_TRAVEL
-        };
-        controls.drag(
-            lean(event.client_x(), area.left(), area.width()),
-            -lean(event.client_y(), area.top(), area.height()),
-        );
-    };
-    let position = move || {
-        let (x, y) = board.read().stick;
-        format!("--x: {x}; --y: {y}")
-    };
-    view! {
-        <div
-            class="stick"
-            role="img"
-            aria-label="Joystick. Steer with the arrow keys, or drag it."
-            style=position
-            on:pointerdown=move |event| {
-                capture(&event);
-                finger.set_value(Some(event.pointer_id()));
-                follow(event);
-            }
-            on:pointermove=follow
-            on:lostpointercapture=move |event| {
-                if finger.get_value() == Some(event.pointer_id()) {
-                    finger.set_value(None);
-                    controls.drag(0.0, 0.0);
-                }
-            }
-        >
-            <span class="thumb"></span>
-            <kbd>"↑"</kbd>
-            <kbd>"→"</kbd>
-            <kbd>"↓"</kbd>
-            <kbd>"←"</kbd>
-        </div>
-    }
-}
-
-/// Keeps hearing of a pointer that slides off its control. Losing it, however, lets the control go.
-fn capture(event: &PointerEvent) {
-    event
-        .target()
-        .map(|target| target.unchecked_into::<Element>().set_pointer_capture(event.pointer_id()));
 }

@@ -7,8 +7,12 @@ mod home;
 mod instruments;
 mod launchpad;
 mod notices;
+mod parts;
 mod settings;
 mod share;
+mod sound;
+mod stack;
+mod stacksynth;
 mod transport;
 
 pub use bench::{BenchPage, Opening};

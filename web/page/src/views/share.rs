@@ -13,14 +13,14 @@ use crate::{
 
 #[component]
 pub fn Share(runner: Runner) -> impl IntoView {
-    let (address, reach) = expect_context::<Site>().address_to_share();
+    let (_, reach) = expect_context::<Site>().address_to_share();
     let dialog = NodeRef::<Dialog>::new();
     let was_paused = StoredValue::new(false);
     let open = move |_| {
         was_paused.set_value(runner.is_paused.get_untracked());
         runner.pause(true);
         runner.link.set(None);
-        runner.send(&Request::Share(address.clone()));
+        runner.send(&Request::Share);
         dialog.get_untracked().map(|dialog| dialog.show_modal());
     };
     let close = move |_| dialog.get_untracked().into_iter().for_each(|dialog| dialog.close());

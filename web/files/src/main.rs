@@ -1,0 +1,68 @@
+//! A worker that reads and writes links and files. Playing needs none of this, so it loads on demand.
+
+use std::io::Cursor;
+
+use hound::{SampleFormat, WavSpec, WavWriter};
+use solderless_bench::SAMPLE_RATE;
+use solderless_protocol::{Answer, Job, pack, unpack};
+use solderless_scenario::link::Link;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+fn main() {
+    let scope: DedicatedWorkerGlobalScope = js_sys::global().unchecked_into();
+    let replies = scope.clone();
+    let on_message = move |event: MessageEvent| {
+        let answer: Answer = unpack(&event.data()).ok_or_else(String::new).and_then(work);
+        let _ = replies.post_message(&pack(&answer));
+    };
+    scope
+        .set_onmessage(Some(Closure::<dyn Fn(_)>::new(on_message).into_js_value().unchecked_ref()));
+    // A job that was sent before this would be lost.
+    let _ = scope.post_message(&JsValue::NULL);
+}
+
+fn work(job: Job) -> Answer {
+    let only = |bytes| (vec![bytes], String::new());
+    match job {
+        Job::OpenLink(url) => {
+            let link = Link::from_url(&url).map_err(|error| error.to_string())?;
+            Ok(only(link.to_plain()))
+        }
+        Job::MakeLink(base, run) => {
+            let url = Link::from_plain(&run)
+                .unwrap_throw()
+                .to_url(&base)
+                .map_err(|error| error.to_string())?;
+            Ok((Vec::new(), url))
+        }
+        Job::OpenMidi(bytes) => {
+            let import = solderless_tracks::from_midi(&bytes).map_err(|error| error.to_string())?;
+            Ok((import.tracks, import.left_out.join(", ")))
+        }
+        Job::MakeMidi(tracks) => {
+            Ok(only(solderless_tracks::to_midi(&tracks).ok_or("no track has been recorded yet")?))
+        }
+        Job::MakeWav(samples) => {
+            wav(&samples).map(only).map_err(|_| "the sound could not be written".into())
+        }
+    }
+}
+
+fn wav(samples: &[u8]) -> hound::Result<Vec<u8>> {
+    let format = WavSpec {
+        channels: 1,
+        sample_rate: SAMPLE_RATE,
+        bits_per_sample: 16,
+        sample_format: SampleFormat::Int,
+    };
+    let mut file = Cursor::new(Vec::new());
+    let mut writer = WavWriter::new(&mut file, format)?;
+    samples
+        .as_chunks()
+        .0
+        .iter()
+        .try_for_each(|&bytes| writer.write_sample(i16::from_le_bytes(bytes)))?;
+    writer.finalize()?;
+    Ok(file.into_inner())
+}

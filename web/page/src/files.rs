@@ -1,0 +1,38 @@
+//! Asks the worker that reads and writes links and files, and hands files to the user.
+
+use js_sys::{Array, Promise, Uint8Array};
+use leptos::prelude::document;
+use solderless_protocol::{Answer, Job, pack, unpack};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlElement, MessageEvent, Url, Worker};
+
+pub async fn ask(job: Job) -> Answer {
+    let answer = async {
+        let worker = Worker::new("solderless-files_loader.js").ok()?;
+        let next_message = || {
+            JsFuture::from(Promise::new(&mut |resolve, reject| {
+                worker.set_onmessage(Some(&resolve));
+                worker.set_onerror(Some(&reject));
+            }))
+        };
+        next_message().await.ok()?;
+        worker.post_message(&pack(&job)).ok()?;
+        let reply = next_message().await;
+        worker.terminate();
+        unpack(&reply.ok()?.unchecked_into::<MessageEvent>().data())
+    };
+    answer.await.unwrap_or_else(|| Err("a part of the page could not be loaded: try again".into()))
+}
+
+pub fn download(name: &str, bytes: &[u8]) -> Option<()> {
+    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes))).ok()?;
+    let (url, anchor) =
+        (Url::create_object_url_with_blob(&blob).ok()?, document().create_element("a").ok()?);
+    anchor
+        .set_attribute("href", &url)
+        .and_then(|()| anchor.set_attribute("download", name))
+        .ok()?;
+    anchor.unchecked_into::<HtmlElement>().click();
+    Url::revoke_object_url(&url).ok()
+}
