@@ -6,7 +6,7 @@ use solderless_bench::Gesture;
 use solderless_protocol::Request;
 use solderless_wire::{Action, BoardKind, Button};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Gamepad, GamepadButton, KeyboardEvent};
+use web_sys::{Element, Gamepad, GamepadButton, HtmlElement, KeyboardEvent, MouseEvent};
 
 use crate::runner::Runner;
 
@@ -93,6 +93,7 @@ impl Controls {
                 controls.release(&Holder::Key(event.code()))
             }),
             window_event_listener(ev::blur, move |_| controls.release_all()),
+            window_event_listener(ev::click, |event| _ = give_keys_back(&event)),
         ];
         on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
         let mut lean = (0.0, 0.0);
@@ -221,6 +222,13 @@ impl Controls {
             self.drag(now.0, now.1);
         }
     }
+}
+
+/// A button that was clicked would keep the focus, and so take Space and Enter from the board.
+fn give_keys_back(click: &MouseEvent) -> Option<()> {
+    // A click made with the keyboard has a count of zero, and its user needs the focus.
+    let target: Element = click.target().filter(|_| click.detail() > 0)?.dyn_into().ok()?;
+    target.closest("button:not(dialog *)").ok()??.unchecked_into::<HtmlElement>().blur().ok()
 }
 
 /// Whether a key is meant for the board, and not for the browser or for what has the focus.

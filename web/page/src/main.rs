@@ -16,6 +16,11 @@ use views::{BenchPage, Home, Opening, Problem};
 /// What comes before an app's name in the address of a fresh run.
 const PLAY_MARKER: &str = "#play=";
 
+/// It is smaller than the standard allocator, and every byte delays the first frame.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     wasm_bindgen_futures::spawn_local(async {
         match Site::fetch().await {

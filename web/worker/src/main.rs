@@ -15,6 +15,11 @@ use solderless_protocol::{Notice, Request, pack, unpack};
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent, MessagePort};
 
+/// It is smaller than the standard allocator, and every byte delays the first frame.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// How often the fallback clock looks at the time.
 const TICK_MS: u32 = 8;
 

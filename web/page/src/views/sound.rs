@@ -69,7 +69,7 @@ pub fn Sound(runner: Runner) -> impl IntoView {
     };
     let is_replay = move || runner.status.read().replay_ms.is_some();
     view! {
-        <canvas node_ref=canvas class="scope" width=WIDTH height=2.0 * HALF role="img" aria-label="Waveform and spectrum"></canvas>
+        <canvas node_ref=canvas class="scope" width="512" height="256" role="img" aria-label="Waveform and spectrum"></canvas>
         <p class="small">"The last 11 ms, and the spectrum from 30 Hz to 24 kHz."</p>
         <div class="actions">
             <label class="button">

@@ -51,7 +51,13 @@ fn home(picture: &mut Picture, view: &View) {
     for pitch in view.held.pitches().take(4) {
         let _ = write!(names, "{}{} ", NOTE_NAMES[usize::from(pitch % 12)], pitch / 12 - 1);
     }
-    picture.write(if names.is_empty() { "knob 0: menu" } else { &names }, 40, 2, &FONT_5X8, true);
+    picture.write(
+        if names.is_empty() { "left knob: menu" } else { &names },
+        40,
+        2,
+        &FONT_5X8,
+        true,
+    );
 
     let role: String<24> = match (view.modules, view.position) {
         (1, _) => Default::default(),
