@@ -1,11 +1,15 @@
 //! Runs built firmware, and gathers what it says.
 
-use std::{fs, path::Path, thread};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
+};
 
 use anyhow::Result;
 use solderless_agent::Program;
 use solderless_flash::{Elf, Image};
-use solderless_renode::{Recording, Session};
+use solderless_renode::{LAUNCHPAD, Recording, STACKSYNTH, Session};
 use solderless_scenario::Scenario;
 use solderless_wire::{
     Declaration, Record,
@@ -43,10 +47,19 @@ pub fn task_switch(name: &str) -> Option<u64> {
     Some(Elf::parse(&built(name, "elf")).unwrap().address_of(TASK_SWITCH_SYMBOL).unwrap())
 }
 
-/// Runs in a folder named after the test.
-pub fn try_run(session: &Session, image: &Image) -> Result<Recording> {
+/// A folder named after the test.
+fn folder() -> PathBuf {
     let test = thread::current().name().unwrap().replace("::", "-");
-    session.run(image, &Path::new(env!("CARGO_TARGET_TMPDIR")).join("renode").join(test))
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("renode").join(test)
+}
+
+pub fn run_stack<const COUNT: usize>(session: &Session, image: &Image) -> [Recording; COUNT] {
+    let recordings = session.run_stack(&STACKSYNTH, COUNT as u8, image, &folder()).unwrap();
+    recordings.try_into().ok().unwrap()
+}
+
+pub fn try_run(session: &Session, image: &Image) -> Result<Recording> {
+    session.run(&LAUNCHPAD, image, &folder())
 }
 
 pub fn run(session: &Session, image: &Image) -> Recording {

@@ -5,5 +5,7 @@ mod faults;
 mod link;
 mod meter;
 mod parity;
+mod stacksynth;
 #[path = "../support/mod.rs"]
 mod support;
+mod synth;

@@ -6,55 +6,56 @@ use solderless_bench::Screen;
 use solderless_devices::{St7735, launchpad_stick_code};
 use solderless_wire::{Action, BoardKind, Button};
 
-use crate::{MS, observations::Observation};
+use crate::{
+    MS,
+    board::{Board, Display},
+    observations::Observation,
+};
 
-pub const PLATFORM: &str = include_str!("../../../firmware/renode/launchpad/platform.repl");
-pub const MODELS: [&str; 4] = [
-    include_str!("../../../firmware/renode/common/Chip.cs"),
-    include_str!("../../../firmware/renode/launchpad/Tm4c123.cs"),
-    include_str!("../../../firmware/renode/launchpad/Timers.cs"),
-    include_str!("../../../firmware/renode/launchpad/Serial.cs"),
-];
+/// The LaunchPad with its booster pack.
+pub static LAUNCHPAD: Board = Board {
+    platform: include_str!("../../../firmware/renode/launchpad/platform.repl"),
+    models: &[
+        include_str!("../../../firmware/renode/launchpad/Tm4c123.cs"),
+        include_str!("../../../firmware/renode/launchpad/Timers.cs"),
+        include_str!("../../../firmware/renode/launchpad/Serial.cs"),
+    ],
+    // Red, green and blue.
+    leds: &["PF3", "PB3", "PC4"],
+    stimuli,
+    display: || {
+        let screen = Screen::of(BoardKind::Launchpad);
+        Box::new(Lcd { panel: Box::default(), driven: [false; 3], screen })
+    },
+};
 
 pub const BUZZER: &str = "PF2";
-/// Red, green and blue.
-pub const LEDS: [&str; 3] = ["PF3", "PB3", "PC4"];
 
-pub fn at_rest() -> Vec<String> {
-    stimuli(Action::Stick { x: 0, y: 0 })
-}
-
-pub fn stimuli(action: Action) -> Vec<String> {
+fn stimuli(action: Action) -> Option<Vec<String>> {
     let pin = |button| match button {
         Button::Button1 => "PD6",
         Button::Button2 => "PD7",
         _ => "PE4",
     };
-    match action {
+    Some(match action {
         Action::Press(button) => vec![format!("pin {} 0", pin(button))],
         Action::Release(button) => vec![format!("pin {} 1", pin(button))],
         Action::Stick { x, y } => [("PB5", x), ("PD3", y)]
             .map(|(pin, axis)| format!("voltage {pin} {}", launchpad_stick_code(axis)))
             .into(),
-        _ => Vec::new(),
-    }
+        _ => return None,
+    })
 }
 
-/// The display on the far side of the chip's pins.
-pub struct Display {
+struct Lcd {
     panel: Box<St7735>,
     /// Whether the select, data and reset pins are driven.
     driven: [bool; 3],
     screen: Screen,
 }
 
-impl Display {
-    pub fn new() -> Self {
-        Self { panel: Box::default(), driven: [false; 3], screen: Screen::of(BoardKind::Launchpad) }
-    }
-
-    /// `at` is the time since reset.
-    pub fn observe(&mut self, at: i64, observation: &Observation) -> Result<()> {
+impl Display for Lcd {
+    fn observe(&mut self, at: i64, observation: &Observation) -> Result<()> {
         const PINS: [&str; 3] = ["PA4", "PF4", "PF0"];
         let micros = at as u64 / 1000;
         match observation {
@@ -88,8 +89,7 @@ impl Display {
         Ok(())
     }
 
-    /// What the glass would show if it were refreshed now.
-    pub fn look(&mut self) -> &Screen {
+    fn look(&mut self) -> &Screen {
         self.panel.refresh().map(|rows| self.screen.update(rows));
         &self.screen
     }

@@ -10,6 +10,14 @@ pub enum Observation {
     Wave(String, i64),
     /// A byte has crossed the SPI bus, and took this long.
     Spi(u8, i64),
+    /// A device has answered to this address on the I2C bus.
+    I2cAddress(u8),
+    /// A byte has reached that device.
+    I2c(u8),
+    /// The matrix's latches have changed: a bit for each row.
+    Latches(u8),
+    /// The DAC puts out these codes: right, and left.
+    Dac([u16; 2]),
     /// A byte starts on the serial line, and takes this long.
     Uart(u8, i64),
     /// The firmware switches tasks, after this many instructions.
@@ -49,6 +57,23 @@ fn parse_line(line: &str, observations: &mut Vec<(i64, Observation)>) -> Option<
                 }));
             return Some(());
         }
+        ["i2c", duration, address, bytes] => {
+            let duration: i64 = duration.parse().ok()?;
+            let bytes = hex::decode(bytes).ok()?.into_iter().map(Observation::I2c);
+            let all = [Observation::I2cAddress(address.parse().ok()?)].into_iter().chain(bytes);
+            observations.extend((1..).map(|count| at + count * duration).zip(all));
+            return Some(());
+        }
+        ["dac", period, words] => {
+            let (period, bytes): (i64, _) = (period.parse().ok()?, hex::decode(words).ok()?);
+            let frames = bytes.as_chunks().0.iter().map(|&word| {
+                let word = u32::from_be_bytes(word);
+                Observation::Dac([word as u16, (word >> 16) as u16])
+            });
+            observations.extend((0..).map(|count| at + count * period).zip(frames));
+            return Some(());
+        }
+        ["latches", bits] => Observation::Latches(bits.parse().ok()?),
         ["task", instructions, task, ref name @ ..] => Observation::Task {
             instructions: instructions.parse().ok()?,
             task: task.parse().ok()?,

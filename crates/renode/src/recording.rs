@@ -1,6 +1,6 @@
 //! What a run looked like from outside the chip. Times are nanoseconds after the app's time zero.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use anyhow::{Result, ensure};
 use solderless_bench::Screen;
@@ -10,14 +10,11 @@ use solderless_wire::{
     serial::{BAUD, Damaged, Decoder, MAX_REPORT, Report},
 };
 
-use crate::{
-    MIPS, MS,
-    launchpad::{BUZZER, Display, LEDS},
-    observations::Observation,
-};
+use crate::{Board, MIPS, MS, launchpad::BUZZER, observations::Observation};
 
 /// Everything that was seen of one run.
 pub struct Recording {
+    board: &'static Board,
     observations: Vec<(i64, Observation)>,
     /// Time zero, after reset.
     zero: i64,
@@ -58,8 +55,12 @@ pub(crate) fn time_zero(observations: &[(i64, Observation)]) -> Option<i64> {
 }
 
 impl Recording {
-    pub(crate) fn of(observations: Vec<(i64, Observation)>, zero: i64) -> Result<Self> {
-        let mut display = Display::new();
+    pub(crate) fn of(
+        board: &'static Board,
+        observations: Vec<(i64, Observation)>,
+        zero: i64,
+    ) -> Result<Self> {
+        let mut display = (board.display)();
         for (at, observation) in &observations {
             display.observe(*at, observation)?;
             if let Observation::Uart(_, duration) = observation {
@@ -70,7 +71,7 @@ impl Recording {
                 );
             }
         }
-        Ok(Self { observations, zero })
+        Ok(Self { board, observations, zero })
     }
 
     fn timed(&self) -> impl Iterator<Item = (i64, &Observation)> {
@@ -84,7 +85,8 @@ impl Recording {
 
     /// The picture in the display's memory at each of these moments, which must be in order.
     pub fn pictures(&self, moments: impl IntoIterator<Item = i64>) -> impl Iterator<Item = Screen> {
-        let (mut display, mut observations) = (Display::new(), self.observations.iter().peekable());
+        let (mut display, mut observations) =
+            ((self.board.display)(), self.observations.iter().peekable());
         moments.into_iter().map(move |moment| {
             while let Some((at, observation)) =
                 observations.next_if(|(at, _)| *at <= moment + self.zero)
@@ -98,7 +100,7 @@ impl Recording {
     /// The moments at which bytes reached the display.
     pub fn display_traffic(&self) -> Vec<i64> {
         self.timed()
-            .filter(|(_, seen)| matches!(seen, Observation::Spi(..)))
+            .filter(|(_, seen)| matches!(seen, Observation::Spi(..) | Observation::I2c(_)))
             .map(|(at, _)| at)
             .collect()
     }
@@ -112,11 +114,27 @@ impl Recording {
         self.timed().filter_map(tone).collect()
     }
 
-    /// The lights at a moment: a bit each for red, green and blue.
+    /// Each frame that the DAC has put out: right, and left.
+    pub fn sound(&self) -> Vec<(i64, [u16; 2])> {
+        let frame = |(at, seen): (i64, &Observation)| match seen {
+            Observation::Dac(frame) => Some((at, *frame)),
+            _ => None,
+        };
+        self.timed().filter_map(frame).collect()
+    }
+
+    /// Whether a light, a latch or the DAC was ever driven.
+    pub fn has_driven_outputs(&self) -> bool {
+        self.timed().any(|(_, seen)| {
+            matches!(seen, Observation::Pin(..) | Observation::Latches(_) | Observation::Dac(_))
+        })
+    }
+
+    /// The lights at a moment, a bit each. A LaunchPad's are red, green and blue.
     pub fn leds(&self, moment: i64) -> u8 {
         self.timed().take_while(|(at, _)| *at <= moment).fold(0, |leds, (_, seen)| match seen {
             Observation::Pin(pin, level)
-                if let Some(bit) = LEDS.iter().position(|led| led == pin) =>
+                if let Some(bit) = self.board.leds.iter().position(|led| led == pin) =>
             {
                 leds & !(1 << bit) | u8::from(*level == Some(true)) << bit
             }
@@ -138,6 +156,11 @@ impl Recording {
 
     /// Each kind of task's instructions, if the session followed task switches.
     pub fn task_counts(&self) -> Vec<TaskCount> {
+        self.task_counts_within(0..i64::MAX)
+    }
+
+    /// The same, for a part of the run.
+    pub fn task_counts_within(&self, moments: Range<i64>) -> Vec<TaskCount> {
         let (mut names, mut counts) = (BTreeMap::new(), BTreeMap::<&String, u64>::new());
         let (mut running, mut since) = (Vec::new(), 0);
         for (at, observation) in self.timed() {
@@ -146,7 +169,7 @@ impl Recording {
                 names.insert(task, name);
                 continue;
             }
-            if let Some(&current) = running.last().filter(|_| at >= 0) {
+            if let Some(&current) = running.last().filter(|_| moments.contains(&at)) {
                 *counts.entry(current).or_default() += instructions - since;
             }
             since = *instructions;

@@ -134,7 +134,9 @@ fn firmware(shell: &Shell) -> Result<Vec<Figure>> {
     tools::add_renode(shell)?;
     let tests =
         cmd!(shell, "cargo test --locked --release --package solderless-agent --test firmware");
-    let output = tests.args(["--", "--show-output", "the_game_fits", "the_meter"]).read()?;
+    let output = tests
+        .args(["--", "--show-output", "the_game_fits", "the_synth_fits", "the_meter"])
+        .read()?;
     let lines = output.lines().filter_map(|line| line.strip_prefix("figure: "));
     let figures = lines.map(|line| {
         let (name, value, target) = match line.split(' ').collect::<Vec<_>>()[..] {
@@ -150,6 +152,21 @@ fn firmware(shell: &Shell) -> Result<Vec<Figure>> {
             }
             ["idle_percent", value] => {
                 ("firmware: processor idle in play, %".into(), value, AtLeast(90.0))
+            }
+            ["synth_flash_kib", value] => {
+                ("synth firmware: flash of the program, KiB".into(), value, AtMost(128.0))
+            }
+            ["synth_ram_kib", value] => {
+                ("synth firmware: RAM with the stack, KiB".into(), value, AtMost(48.0))
+            }
+            ["synth_stack_kib", value] => {
+                ("synth firmware: deepest use of the 6 KiB stack, KiB".into(), value, AtMost(4.5))
+            }
+            ["synth_instructions", value] => {
+                ("synth firmware: instructions per voice and sample".into(), value, AtMost(10.9))
+            }
+            ["synth_idle_percent", value] => {
+                ("synth firmware: processor idle at 36 voices, %".into(), value, AtLeast(25.0))
             }
             ["meter", task, value, ..] => {
                 (format!("meter over Renode's count: {task}"), value, Between(0.7, 1.3))

@@ -87,6 +87,12 @@ extern "C" fn on_hard_fault(stack_pointer: u32) -> ! {
     stop(format_args!("crashed with fault status {status:#010x}"))
 }
 
+pub(crate) fn refuse(reason: &str) -> ! {
+    HAS_HAPPENED.store(true, Relaxed);
+    link::repeat_fault(0, reason);
+    keep_repeating(0, reason)
+}
+
 fn stop(reason: fmt::Arguments) -> ! {
     // SAFETY: nothing will run again but this.
     unsafe { core::arch::asm!("cpsid i") };
@@ -105,11 +111,15 @@ fn stop(reason: fmt::Arguments) -> ! {
     };
     link::report_fault(cycles, &text);
     CHIP.show_fault(&text);
+    keep_repeating(cycles, &text)
+}
+
+fn keep_repeating(cycles: u64, text: &str) -> ! {
     loop {
         let next = CHIP.uptime() + CPU_HZ;
         while CHIP.uptime() < next {
             asm::delay(10_000);
         }
-        link::repeat_fault(cycles, &text);
+        link::repeat_fault(cycles, text);
     }
 }

@@ -33,6 +33,16 @@ pub trait Chip: Sync {
     /// Sends a byte if there is room. If not, an interrupt will come when there is.
     fn try_send(&self, byte: u8) -> bool;
 
+    /// Takes a turn of a knob or a message from the host. Returns `false` if it had to be dropped.
+    fn accept(&self, _: Action) -> bool {
+        true
+    }
+
+    /// The oldest message that was accepted. A board whose apps take none keeps no queue.
+    fn take_message(&self) -> Option<Action> {
+        None
+    }
+
     /// Silences the board. Interrupts are off for good.
     fn make_safe(&self);
 
@@ -70,7 +80,7 @@ impl System for Firmware {
     }
 
     fn take_message(&self) -> Option<Action> {
-        link::REMOTE.take_message()
+        CHIP.take_message()
     }
 
     /// The line is too slow for this.
@@ -112,4 +122,11 @@ pub fn run(app: &'static App, noise: impl FnOnce() -> u32) -> ! {
     link::open(app, seed);
     app.boot(seed, params.as_ref().map_or(&[], |params| params));
     link::serve()
+}
+
+/// Stops in place of [`run`], and tells the host why this board cannot run `app`.
+pub fn refuse(app: &'static App, reason: &str) -> ! {
+    link::open(app, 0);
+    cortex_m::interrupt::disable();
+    fault::refuse(reason)
 }

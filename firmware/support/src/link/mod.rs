@@ -67,14 +67,14 @@ pub fn receive(byte: u8) {
     critical_section::with(|cs| match REQUESTS.borrow_ref_mut(cs).push(byte) {
         None => {}
         Some(Ok(Request::Hello)) => OWES_HELLO.store(true, Relaxed),
-        Some(Ok(Request::Act(action))) => REMOTE.act(action),
+        Some(Ok(Request::Act(action))) if REMOTE.act(action) => {}
         Some(Ok(Request::Trace(is_wanted))) => {
             let was_tracing = IS_TRACING.swap(is_wanted, Relaxed);
             if is_wanted && !was_tracing {
                 solderless_rtos::port::retell();
             }
         }
-        Some(Err(_)) => {
+        Some(Ok(Request::Act(_)) | Err(_)) => {
             let requests = &mut BACKLOG.borrow_ref_mut(cs).dropped.requests;
             *requests = requests.saturating_add(1);
         }

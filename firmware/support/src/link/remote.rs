@@ -21,16 +21,19 @@ impl Remote {
         self.pressed.load(Relaxed) & button.bit() != 0
     }
 
+    /// Whether the host holds any.
+    #[inline]
+    pub fn holds_a_button(&self) -> bool {
+        self.pressed.load(Relaxed) != 0
+    }
+
     /// How far the host pushes the stick, to the right and up.
     pub fn stick(&self) -> [i16; 2] {
         self.stick.each_ref().map(|axis| axis.load(Relaxed))
     }
 
-    pub(crate) fn take_message(&self) -> Option<Action> {
-        None
-    }
-
-    pub(super) fn act(&self, action: Action) {
+    /// Returns `false` if the action had to be dropped.
+    pub(super) fn act(&self, action: Action) -> bool {
         match action {
             Action::Press(button) => _ = self.pressed.fetch_or(button.bit(), Relaxed),
             Action::Release(button) => _ = self.pressed.fetch_and(!button.bit(), Relaxed),
@@ -39,7 +42,8 @@ impl Remote {
                     axis.store(value.clamp(-STICK_FULL, STICK_FULL), Relaxed);
                 }
             }
-            _ => {}
+            _ => return crate::CHIP.accept(action),
         }
+        true
     }
 }

@@ -1,0 +1,184 @@
+// What the StackSynth wires to the chip's pins: the matrix, its latches and the neighbours. This is
+// written from the board's schematic facts, apart from the firmware's table of pins and from the
+// simulator's matrix, so that they check each other.
+namespace Antmicro.Renode.Peripherals.Solderless
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+
+    internal class Keyboard
+    {
+        public Keyboard(Stm32l432 chip)
+        {
+            this.chip = chip;
+            place = Stack.Count;
+            Stack.Add(this);
+        }
+
+        public bool DisplayAnswers => isFitted && Latch(DisplayReset);
+
+        public void Stimulate(string[] words)
+        {
+            switch(words[1])
+            {
+            case "contact":
+                closed[int.Parse(words[2]), int.Parse(words[3])] = words[4] == "1";
+                break;
+            case "turn":
+                Turn(int.Parse(words[2]), int.Parse(words[3]));
+                break;
+            case "bridge":
+                bridges.Add((chip.Pin(words[2]), chip.Pin(words[3])));
+                break;
+            case "bare":
+                isFitted = false;
+                break;
+            default:
+                throw new ArgumentException($"unknown stimulus {words[1]}");
+            }
+        }
+
+        // A bit for each pin of a port.
+        public uint Levels(char port)
+        {
+            Wire();
+            var levels = 0u;
+            foreach(var pin in probed.Where(pin => pin.Port.Letter == port && pin.IsInput))
+            {
+                levels |= Level(pin) ? 1u << pin.Number : 0;
+            }
+            var isSettled = port == 'A' && row != null && chip.Now - selectedAt >= SettlingTime;
+            for(var column = 0; port == 'A' && column < 4; column++)
+            {
+                levels |= isSettled && IsClosed(row.Value, column) ? 0 : 1u << columns[column].Number;
+            }
+            return levels;
+        }
+
+        public void FollowModes()
+        {
+            Wire();
+            foreach(var pin in probed)
+            {
+                charges[pin] = Level(pin);
+            }
+            foreach(var (one, other) in bridges.Where(bridge => new[] { bridge.Item1, bridge.Item2 }.Any(pin => !pin.IsInput && !pin.IsAnalogue)))
+            {
+                chip.Violation($"{one} or {other} is driven, though a solder bridge joins them");
+            }
+            foreach(var pin in columns.Where(pin => !pin.IsInput && !pin.IsAnalogue))
+            {
+                chip.Violation($"{pin} is driven, though it is a column of the matrix");
+            }
+        }
+
+        public void FollowOutputs()
+        {
+            Wire();
+            if(led.Driven != ledLevel)
+            {
+                ledLevel = led.Driven;
+                chip.Observe($"pin {led} {ledLevel switch { true => "1", false => "0", null => "z" }}");
+            }
+            int? selected = null;
+            if(isFitted && enable.Driven == true)
+            {
+                selected = 0;
+                for(var bit = 0; bit < 3; bit++)
+                {
+                    if(address[bit].Driven == null)
+                    {
+                        chip.Violation($"a row is selected while {address[bit]} is not driven");
+                    }
+                    selected |= address[bit].Driven == true ? 1 << bit : 0;
+                }
+            }
+            if(selected == row)
+            {
+                return;
+            }
+            // A latch takes the data line as its row is let go.
+            if(row != null && Latch(row.Value) != (data.Driven == true))
+            {
+                latches ^= 1 << row.Value;
+                chip.Observe($"latches {latches}");
+            }
+            (row, selectedAt) = (selected, selected == null ? 0 : chip.Now);
+        }
+
+        private bool Latch(int number) => (latches >> number & 1) == 1;
+
+        private bool IsClosed(int row, int column)
+        {
+            switch(row, column)
+            {
+            case (3 or 4, _):
+                // Contacts B and A go 00, 01, 11, 10 clockwise. Revision 2 can take them out of the matrix.
+                var position = knobs[3 - 2 * (row - 3) - column / 2] & 3;
+                return Latch(KnobsInMatrix) && ((position ^ position >> 1) >> column % 2 & 1) == 0;
+            case (West, 3):
+                return place > 0 && Stack[place - 1].Latch(East);
+            case (East, 3):
+                return place + 1 < Stack.Count && Stack[place + 1].Latch(West);
+            default:
+                return closed[row, column];
+            }
+        }
+
+        private void Turn(int knob, int detents)
+        {
+            for(var step = 0; step < 2 * Math.Abs(detents); step++)
+            {
+                var at = Math.Max(chip.Now, nextSteps[knob]);
+                chip.At(at, () => knobs[knob] += Math.Sign(detents));
+                nextSteps[knob] = at + KnobStepTime;
+            }
+        }
+
+        // The strongest pull on a pin, or on what is bridged to it, wins. With none it keeps its charge.
+        private bool Level(StmPin pin)
+        {
+            var net = bridges.Where(bridge => bridge.Item1 == pin || bridge.Item2 == pin).SelectMany(bridge => new[] { bridge.Item1, bridge.Item2 }).Append(pin).ToList();
+            if(isFitted && net.Any(busLines.Contains))
+            {
+                return true;
+            }
+            return net.Select(joined => joined.Pull).FirstOrDefault(pull => pull != null)
+                ?? (!(isFitted && net.Contains(enable)) && charges.GetValueOrDefault(pin));
+        }
+
+        // The ports do not exist yet when this is made.
+        private void Wire()
+        {
+            if(columns != null)
+            {
+                return;
+            }
+            StmPin[] Pins(params string[] names) => names.Select(chip.Pin).ToArray();
+            (address, columns) = (Pins("PB0", "PB1", "PB4"), Pins("PA3", "PA8", "PA7", "PA9"));
+            (busLines, probed) = (Pins("PB6", "PB7"), Pins("PA5", "PA6", "PB6", "PB7"));
+            (enable, data, led) = (chip.Pin("PA6"), chip.Pin("PB5"), chip.Pin("PB3"));
+        }
+
+        private const int KnobsInMatrix = 2, DisplayReset = 4, West = 5, East = 6;
+        private const ulong SettlingTime = 2500, KnobStepTime = 2000000;
+        // Every machine of this Renode, from west to east.
+        private static readonly List<Keyboard> Stack = new();
+
+        private bool isFitted = true;
+        private bool? ledLevel;
+        private int? row;
+        private int latches;
+        private ulong selectedAt;
+        private StmPin enable, data, led;
+        private StmPin[] address, columns, busLines, probed;
+        private readonly int place;
+        private readonly Stm32l432 chip;
+        private readonly bool[,] closed = new bool[8, 4];
+        private readonly int[] knobs = new int[4];
+        private readonly ulong[] nextSteps = new ulong[4];
+        private readonly List<(StmPin, StmPin)> bridges = new();
+        private readonly Dictionary<StmPin, bool> charges = new();
+    }
+}
