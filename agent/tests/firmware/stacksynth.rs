@@ -76,9 +76,11 @@ fn a_timer_interrupt_writes_single_samples_on_time() {
 
 #[test]
 fn a_slow_mixer_underruns_on_the_board_too() {
-    let heard = Heard::from(&trial("slow_mixer", 140).0);
-    assert_eq!(heard.watch(0, 100.0), Some(0));
-    assert!(heard.watch(0, 140.0) > Some(5));
+    // It leaves no time for the serial link. Its level only rises, so a fall is stale sound.
+    let sound = trial("slow_mixer", 140).0.sound();
+    let falls = sound.windows(2).filter(|pair| pair[1].1[0] < pair[0].1[0]);
+    let first = falls.map(|pair| pair[1].0).next().expect("stale sound is played");
+    assert!((100 * MS..110 * MS).contains(&first), "{first}");
 }
 
 #[test]

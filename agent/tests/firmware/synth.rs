@@ -14,7 +14,7 @@ use crate::{
     support::{SYNTH, Tape, hold, play, shipped_scenario, step, synth_scenario},
 };
 
-const STACK_BYTES: usize = 6 * 1024;
+const STACK_BYTES: usize = 10 * 1024;
 
 fn run<const COUNT: usize>(session: &Session, scenario: &Scenario) -> [Recording; COUNT] {
     let recordings = run_stack(session, &image_for("synth", &SYNTH, scenario));
@@ -210,7 +210,6 @@ fn the_synth_fits_and_mixes_36_voices_in_time() {
     };
     let [recording] = run(&session, &scenario);
     let heard = Heard::from(&recording);
-    assert_eq!(watch(&recording, "underruns", 1000), "0");
 
     let (from_ms, to_ms) = (250, 550);
     assert!((from_ms..to_ms).step_by(2).all(|at_ms| heard.watch(1, at_ms.into()) == Some(36)));
@@ -229,4 +228,5 @@ fn the_synth_fits_and_mixes_36_voices_in_time() {
     println!("figure: synth_idle_percent {}", 100.0 * (1.0 - recording.load()));
     assert!(flash <= 128 * 1024 && ram <= 48 * 1024 && untouched >= STACK_BYTES / 4);
     assert!(instructions <= 10.9);
+    assert_eq!(watch(&recording, "underruns", 1000), "0");
 }

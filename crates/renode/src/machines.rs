@@ -35,7 +35,8 @@ impl<'a> Machines<'a> {
         for number in 0..count {
             let observations = machines.file(&format!("observations-{number}.txt"), b"")?;
             for command in [
-                format!("mach create \"board{number}\""),
+                format!("emulation AddBoard \"board{number}\" {}", count > 1),
+                format!("mach set \"board{number}\""),
                 format!("machine LoadPlatformDescription {platform}"),
                 format!("sysbus LoadBinary {image} 0"),
                 format!("cpu PerformanceInMips {MIPS}"),

@@ -118,8 +118,9 @@ impl Mixer {
                 *slot = voice.next.map(|note| Voice::new(note, voice.started));
             }
         }
-        for (frame, sum) in frames.iter_mut().zip(sums) {
-            *frame = [((sum + (4097 << 16)) >> 17) as u16; 2];
+        for (frames, sums) in frames.as_chunks_mut::<8>().0.iter_mut().zip(sums.as_chunks::<8>().0)
+        {
+            *frames = sums.map(|sum| [((sum + (4097 << 16)) >> 17) as u16; 2]);
         }
     }
 }

@@ -50,16 +50,37 @@ impl Oscillator {
     pub fn add_to(&mut self, sums: &mut [i32; BLOCK], [from, to]: [i32; 2], bend: f32) {
         let (table, mut phase, step) = (self.table, self.phase, (self.step as f32 * bend) as u32);
         let (mut gain, slope) = (from << 16, ((to - from) << 16) / BLOCK as i32);
-        // Eight at a time, the loop's own counting hardly shows.
-        for eight in sums.as_chunks_mut::<8>().0 {
-            for sum in eight {
-                let entry = table[(phase >> 24) as usize];
-                let between = (phase >> 9 & 0x7FFF) as i16;
-                let value = entry.wrapping_add(i32::from(entry as i16) * i32::from(between));
-                *sum = sum.wrapping_add((value >> 16) * (gain >> 16));
-                (phase, gain) = (phase.wrapping_add(step), gain.wrapping_add(slope));
-            }
+        // Unrolled this far, the loop's own counting hardly shows, and it fits the flash's cache.
+        for stretch in sums.as_chunks_mut::<24>().0 {
+            // The compiler unrolls no more than half of that by itself.
+            let (first, second) = stretch.split_at_mut(12);
+            (phase, gain) = add_samples(first, table, (phase, gain), (step, slope));
+            (phase, gain) = add_samples(second, table, (phase, gain), (step, slope));
+            // Otherwise it keeps every multiple of both steps, and runs out of registers.
+            (phase, gain) = core::hint::black_box((phase, gain));
         }
         self.phase = phase;
     }
+}
+
+/// Returns the phase and the gain that follow.
+#[inline(always)]
+fn add_samples(
+    sums: &mut [i32],
+    table: &Table,
+    (mut phase, mut gain): (u32, i32),
+    (step, slope): (u32, i32),
+) -> (u32, i32) {
+    // Neighbouring sums can be loaded in one instruction, and stored in one.
+    for group in sums.as_chunks_mut::<2>().0 {
+        *group = group.map(|sum| {
+            let entry = table[(phase >> 24) as usize];
+            let between = (phase >> 9 & 0x7FFF) as i16;
+            let value = entry.wrapping_add(i32::from(entry as i16) * i32::from(between));
+            let sum = sum.wrapping_add((value >> 16) * (gain >> 16));
+            (phase, gain) = (phase.wrapping_add(step), gain.wrapping_add(slope));
+            sum
+        });
+    }
+    (phase, gain)
 }

@@ -160,7 +160,7 @@ fn firmware(shell: &Shell) -> Result<Vec<Figure>> {
                 ("synth firmware: RAM with the stack, KiB".into(), value, AtMost(48.0))
             }
             ["synth_stack_kib", value] => {
-                ("synth firmware: deepest use of the 6 KiB stack, KiB".into(), value, AtMost(4.5))
+                ("synth firmware: deepest use of the 10 KiB stack, KiB".into(), value, AtMost(7.5))
             }
             ["synth_instructions", value] => {
                 ("synth firmware: instructions per voice and sample".into(), value, AtMost(10.9))

@@ -13,6 +13,12 @@ namespace Antmicro.Renode.Peripherals.Solderless
     using Antmicro.Renode.Peripherals.Timers;
     using Antmicro.Renode.Time;
 
+    public static class Boards
+    {
+        // Machines that share a source of time see it move only as fast as the slowest of them.
+        public static void AddBoard(this Emulation emulation, string name, bool hasOwnTime) => emulation.AddMachine(new Machine(hasOwnTime), name);
+    }
+
     // Times are nanoseconds since reset. The harness writes a file of stimuli and reads one of
     // observations; each line of both is a time, a word, and that word's arguments.
     public abstract class Chip : IDoubleWordPeripheral, IWordPeripheral, IBytePeripheral
