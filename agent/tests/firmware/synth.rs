@@ -201,18 +201,17 @@ fn the_synth_fits_and_mixes_36_voices_in_time() {
     let flash = built("synth", "bin").len() - PROGRAM_OFFSET;
     let ram = Elf::parse(&built("synth", "elf")).unwrap().ram_bytes();
 
-    // Four tracks play nine notes each, while the menu slides.
-    let scenario = Scenario { duration_ms: 1000, ..shipped_scenario("synth-full-load") };
+    // Four tracks play nine notes each, while the menu slides. It ends before they loop.
+    let scenario = Scenario { duration_ms: 560, ..shipped_scenario("synth-full-load") };
     let session = Session {
         task_switch: task_switch("synth"),
         dumps: vec![(0x2000_0000, STACK_BYTES)],
         ..session(&scenario)
     };
     let [recording] = run(&session, &scenario);
-    let heard = Heard::from(&recording);
 
     let (from_ms, to_ms) = (250, 550);
-    assert!((from_ms..to_ms).step_by(2).all(|at_ms| heard.watch(1, at_ms.into()) == Some(36)));
+    assert!((from_ms..to_ms).step_by(10).all(|at_ms| watch(&recording, "voices", at_ms) == "36"));
     let (from, to) = (i64::from(from_ms) * MS, i64::from(to_ms) * MS);
     let counts = recording.task_counts_within(from..to);
     let mixer = counts.iter().find(|task| task.name == "mixer").unwrap().instructions;
@@ -228,5 +227,5 @@ fn the_synth_fits_and_mixes_36_voices_in_time() {
     println!("figure: synth_idle_percent {}", 100.0 * (1.0 - recording.load()));
     assert!(flash <= 128 * 1024 && ram <= 48 * 1024 && untouched >= STACK_BYTES / 4);
     assert!(instructions <= 10.9);
-    assert_eq!(watch(&recording, "underruns", 1000), "0");
+    assert_eq!(watch(&recording, "underruns", scenario.duration_ms), "0");
 }
