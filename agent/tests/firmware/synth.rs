@@ -201,8 +201,8 @@ fn the_synth_fits_and_mixes_36_voices_in_time() {
     let flash = built("synth", "bin").len() - PROGRAM_OFFSET;
     let ram = Elf::parse(&built("synth", "elf")).unwrap().ram_bytes();
 
-    // Four tracks play nine notes each, while the menu slides. It ends before they loop.
-    let scenario = Scenario { duration_ms: 560, ..shipped_scenario("synth-full-load") };
+    // Four tracks play nine notes each, while the menu slides. They loop twice, all at once.
+    let scenario = Scenario { duration_ms: 1200, ..shipped_scenario("synth-full-load") };
     let session = Session {
         task_switch: task_switch("synth"),
         dumps: vec![(0x2000_0000, STACK_BYTES)],

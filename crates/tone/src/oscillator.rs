@@ -71,16 +71,17 @@ fn add_samples(
     (mut phase, mut gain): (u32, i32),
     (step, slope): (u32, i32),
 ) -> (u32, i32) {
+    let mut add = |sum: i32| {
+        let entry = table[(phase >> 24) as usize];
+        let between = (phase >> 9 & 0x7FFF) as i16;
+        let value = entry.wrapping_add(i32::from(entry as i16) * i32::from(between));
+        let sum = sum.wrapping_add((value >> 16) * (gain >> 16));
+        (phase, gain) = (phase.wrapping_add(step), gain.wrapping_add(slope));
+        sum
+    };
     // Neighbouring sums can be loaded in one instruction, and stored in one.
-    for group in sums.as_chunks_mut::<2>().0 {
-        *group = group.map(|sum| {
-            let entry = table[(phase >> 24) as usize];
-            let between = (phase >> 9 & 0x7FFF) as i16;
-            let value = entry.wrapping_add(i32::from(entry as i16) * i32::from(between));
-            let sum = sum.wrapping_add((value >> 16) * (gain >> 16));
-            (phase, gain) = (phase.wrapping_add(step), gain.wrapping_add(slope));
-            sum
-        });
+    for [first, second] in sums.as_chunks_mut().0 {
+        (*first, *second) = (add(*first), add(*second));
     }
     (phase, gain)
 }
