@@ -2,6 +2,7 @@
 
 use rustfft::{FftPlanner, num_complex::Complex};
 use solderless_bench::Bench;
+use solderless_scenario::Scenario;
 
 use crate::support::{
     KEYS, SYNTH, Tape, expect, hold, midi_note, shipped_scenario, step, synth, watch,
@@ -259,11 +260,10 @@ fn a_second_take_loops_in_time_with_the_first() {
 }
 
 /// Checks that nothing is late, and returns the sound.
-fn samples_at(scenario: &str, cpu_cost_percent: u16) -> Vec<i16> {
+fn samples_at(scenario: &Scenario, cpu_cost_percent: u16) -> Vec<i16> {
     let (cartridge, mut tape) = (SYNTH.insert().unwrap(), Tape::default());
     let mut bench =
-        Bench::with_cpu_cost(cartridge, shipped_scenario(scenario), cpu_cost_percent, &mut tape)
-            .unwrap();
+        Bench::with_cpu_cost(cartridge, scenario.clone(), cpu_cost_percent, &mut tape).unwrap();
     bench.run_to_end(&mut tape);
     assert_eq!((bench.failures(), watch(&bench, "underruns").as_str()), (&[][..], "0"));
     assert!(bench.tasks().iter().all(|task| task.missed_deadlines == 0));
@@ -272,11 +272,17 @@ fn samples_at(scenario: &str, cpu_cost_percent: u16) -> Vec<i16> {
 
 #[test]
 fn nothing_is_late_with_36_voices_four_tracks_and_the_menu_sliding() {
-    assert!(samples_at("synth-full-load", 100) == samples_at("synth-full-load", 50));
+    let full_load = shipped_scenario("synth-full-load");
+    assert!(samples_at(&full_load, 100) == samples_at(&full_load, 50));
 }
 
 #[test]
-fn the_sound_is_the_same_at_half_and_at_double_the_cost_of_code() {
-    let samples = samples_at("synth-duet", 100);
-    assert!(samples_at("synth-duet", 50) == samples && samples_at("synth-duet", 200) == samples);
+fn one_module_sounds_the_same_at_half_and_at_double_the_cost_of_code() {
+    // When a note from another module arrives depends on how soon that module sent it.
+    let mut solo =
+        Scenario { boards: 1, expectations: Vec::new(), ..shipped_scenario("synth-duet") };
+    solo.inputs.retain(|input| input.board == 0);
+    let samples = samples_at(&solo, 100);
+    assert!(biggest_step(&samples) > 0);
+    assert!(samples_at(&solo, 50) == samples && samples_at(&solo, 200) == samples);
 }

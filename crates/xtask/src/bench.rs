@@ -65,7 +65,17 @@ fn command_line(shell: &Shell) -> Result<Vec<Figure>> {
             Ok(cmd!(shell, "{agent} run --json {path}").quiet().ignore_stdout().run()?)
         })
     };
+    let full_load = "static/scenarios/synth-full-load.toml";
+    let agent = site::agent();
+    let play = || cmd!(shell, "{agent} run --json {full_load}").quiet().read();
+    let played_ms =
+        serde_json::from_str::<Value>(&play()?)?["duration_ms"].as_f64().context("duration_ms")?;
     Ok(vec![
+        figure(
+            "run: the synthesiser at full load, times real time",
+            played_ms / 1000.0 / median_seconds(|| Ok(play().map(drop)?))?,
+            AtLeast(50.0),
+        ),
         figure(
             "run: start and finish a 1 ms scenario, ms",
             1000.0 * seconds_to_run(1)?,
@@ -119,6 +129,7 @@ fn browser(shell: &Shell) -> Result<Vec<Figure>> {
     let figures = [
         ("first_load_kb", "page: gzipped before the first playable frame, kB", Some(AtMost(300.0))),
         ("first_frame_ms", "page: first playable frame on loopback, ms", None),
+        ("key_to_sample_ms", "page: synthesiser key to rendered sample, ms", Some(AtMost(45.0))),
         ("audio_gaps", "page: audio gaps in 20 blocks of 250 ms", Some(AtMost(0.0))),
         ("keyboard_link", "link: a minute of keyboard play, characters", Some(AtMost(1000.0))),
         ("keyboard_inputs", "link: inputs in that minute", None),
