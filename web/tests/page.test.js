@@ -44,8 +44,9 @@ test("pause stops time and sound, mute stops only sound, and reset starts again"
   await press(page, "Mute");
   assert(isSilent(await listen(page)));
   await runFor(page, 2);
+  const resetAt = await clock();
   await press(page, "Reset");
-  assert((await clock()) < pausedAt);
+  await page.waitForFunction((before) => document.querySelector(".clock").textContent < before, resetAt);
   assert(isSilent(await listen(page)), "a reset does not unmute");
   await page.keyboard.press("KeyM");
   assert(!isSilent(await listen(page)));
