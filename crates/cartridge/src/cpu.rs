@@ -122,9 +122,20 @@ pub fn start_clock() {
 }
 
 /// The door from app code into the simulator. Pays for the code so far, then does `action` free.
-#[inline(never)]
+#[inline(always)]
 pub fn enter<R>(action: impl FnOnce() -> R) -> R {
-    pay(read_meter());
+    enter_after(0, action)
+}
+
+/// Pays for reaching a peripheral's registers too, then has the effect.
+pub fn access<R>(effect: impl FnOnce() -> R) -> R {
+    const REGISTER_CYCLES: u32 = 12;
+    enter_after(REGISTER_CYCLES, effect)
+}
+
+#[inline(never)]
+fn enter_after<R>(cycles: u32, action: impl FnOnce() -> R) -> R {
+    pay(cycles);
     let result = action();
     dispatch();
     read_meter();
@@ -133,18 +144,8 @@ pub fn enter<R>(action: impl FnOnce() -> R) -> R {
 
 /// One copy of this serves every `enter`, which keeps cartridges small.
 #[inline(never)]
-fn pay(meter_units: u32) {
-    read_meter();
-    spend(cost(meter_units));
-}
-
-/// Pays for reaching a peripheral's registers, then has the effect.
-pub fn access<R>(effect: impl FnOnce() -> R) -> R {
-    const REGISTER_CYCLES: u64 = 12;
-    enter(|| {
-        spend(REGISTER_CYCLES);
-        effect()
-    })
+fn pay(cycles: u32) {
+    spend_inline(cost(read_meter()) + u64::from(cycles));
 }
 
 /// Sleeps between interrupts.
@@ -160,8 +161,15 @@ pub fn idle() -> ! {
 }
 
 /// Keeps the running code busy for `cycles`, plus however long it is preempted.
-#[inline]
+#[inline(never)]
 pub fn spend(cycles: u64) {
+    read_meter();
+    spend_inline(cycles);
+}
+
+/// This runs 100,000 times in a simulated second, and a call would cost more than it does.
+#[inline(always)]
+fn spend_inline(cycles: u64) {
     let (end, turn) = (now() + cycles, CPU.turn_cycles.get() + cycles);
     CPU.turn_cycles.set(turn);
     if end < CPU.next_stop.get() {
@@ -186,6 +194,16 @@ fn spend_across_stops(mut cycles: u64) {
     CPU.now.set(now() + cycles);
 }
 
+/// Does one last thing, which neither an interrupt nor the host can come between.
+pub fn in_no_time<R>(action: impl FnOnce() -> R) -> R {
+    let moment = now();
+    mask(true);
+    CPU.host_due.set(NEVER);
+    let result = action();
+    CPU.now.set(moment);
+    result
+}
+
 /// A task is back from an `.await`, so it is not in an endless loop.
 pub fn begin_turn() {
     CPU.turn_cycles.set(0);
@@ -201,6 +219,7 @@ fn cost(meter_units: u32) -> u64 {
 /// host pauses it.
 #[inline(never)]
 fn stop() {
+    read_meter();
     while CPU.host_due.get() <= now() {
         match host::next_command() {
             Command::RunUntil(cycles) => CPU.host_due.set(origin() + cycles),
@@ -235,7 +254,7 @@ pub fn change_priority(change: impl FnOnce(u8) -> u8) -> u8 {
     CPU.priority.replace(change(CPU.priority.get()))
 }
 
-#[inline]
+#[inline(always)]
 fn dispatch() {
     if CPU.pending.get() != 0 && !CPU.masked.get() {
         run_urgent_handlers();

@@ -19,7 +19,7 @@ pub fn switch(is_on: bool) {
 }
 
 /// `count` pins from the `first` on now have these levels.
-#[inline]
+#[inline(always)]
 pub fn set_pins(first: u8, count: u8, levels: u8) {
     let mask = ((1 << count) - 1) << first;
     let pins = PINS.get() & !mask | u16::from(levels) << first & mask;
@@ -28,7 +28,7 @@ pub fn set_pins(first: u8, count: u8, levels: u8) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn report(signal: Signal) {
     #[cold]
     #[inline(never)]

@@ -65,10 +65,16 @@ struct Board {
     recovery_due: Option<u64>,
 }
 
-static BOARD: Global<LazyCell<RefCell<Board>>> = Global(LazyCell::new(RefCell::default));
+static BOARD: Global<LazyCell<RefCell<Board>>> = Global(LazyCell::new(new_board));
 static WAKERS: Global<[Cell<Option<Waker>>; 4]> = Global([const { Cell::new(None) }; 4]);
 /// A bit for each [`Wait`] that is over.
 static FIRED: Global<Cell<u8>> = Global(Cell::new(0));
+
+/// Inlined, this would slow every use of the board.
+#[inline(never)]
+fn new_board() -> RefCell<Board> {
+    RefCell::default()
+}
 
 fn board() -> RefMut<'static, Board> {
     BOARD.borrow_mut()

@@ -142,14 +142,25 @@ impl Ssd1305 {
             ..
         } = self.registers;
         let shines = on && self.is_supplied && glass == THIS_GLASS;
+        // Four pixels at a time, as 16-bit lanes of one word: this is a shooter's hottest loop.
+        const LANES: u64 = 0x0001_0001_0001_0001;
+        let mask = |is_set: bool| LANES * u64::from(is_set);
+        let (flipped, forced) = (mask(inverted), mask(all_lit));
+        let colour = if shines { u16::from_le_bytes(LIT).into() } else { 0 };
         for (y, row) in self.glass.iter_mut().enumerate() {
             let line =
                 (if mirrors_rows { y } else { HEIGHT - 1 - y } + usize::from(start_line)) % 64;
-            let page = &self.memory[line / 8];
-            for (x, pixel) in row.iter_mut().enumerate() {
-                let column = if mirrors_columns { FIRST_COLUMN + x } else { WIDTH - 1 - x };
-                let is_lit = all_lit || (page[column] >> (line % 8) & 1 == 1) != inverted;
-                *pixel = if shines && is_lit { LIT } else { [0; 2] };
+            let first = if mirrors_columns { FIRST_COLUMN } else { 0 };
+            let columns = self.memory[line / 8][first..].as_chunks().0;
+            for (pixels, &[a, b, c, d]) in
+                row.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(columns)
+            {
+                let lanes = u64::from_le_bytes([a, 0, b, 0, c, 0, d, 0]);
+                let lit = (lanes >> (line % 8) & LANES ^ flipped) | forced;
+                *pixels = (lit * colour).to_le_bytes();
+            }
+            if !mirrors_columns {
+                row.reverse();
             }
         }
         Some(Rows { top: 0, pixels: self.glass.as_flattened().as_flattened() })

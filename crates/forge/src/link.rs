@@ -24,7 +24,7 @@ panic = "abort"
 "#;
 
 /// The libraries that are built for speed, with their levels.
-const HOT: [(&str, u8); 4] = [
+const HOT: [(&str, u8); 5] = [
     // Here every instruction counts 1.7 million times a second.
     ("solderless-tone", 3),
     // And here up to 192,000 times a second.
@@ -32,6 +32,8 @@ const HOT: [(&str, u8); 4] = [
     // And here 77 times, in loops over pixels and chunks.
     ("solderless-shooter", 2),
     ("solderless-sprite", 2),
+    // And here for each pixel and each pin, in a cartridge.
+    ("solderless-devices", 2),
 ];
 
 /// What an app is linked to, and how.

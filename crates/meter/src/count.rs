@@ -1,5 +1,7 @@
 //! Makes each straight run of instructions add its weight to a global, the meter.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use solderless_wire::{
     CPU_HZ,
@@ -11,7 +13,9 @@ use walrus::{
 };
 
 use crate::{
-    add_i32_global, for_each_instruction, intrinsic,
+    add_i32_global,
+    charged::charged_functions,
+    intrinsic,
     weights::{PER_BYTE, weight},
 };
 
@@ -20,7 +24,11 @@ const ENDLESS_LOOP_UNITS: i32 = (ENDLESS_LOOP_SECONDS as u64 * CPU_HZ * 100
     * METER_UNITS_PER_INSTRUCTION as u64) as i32;
 
 /// Loops call `give_up` once the meter has gone unread for too long.
-pub fn add_meter(module: &mut Module, give_up: FunctionId) -> Result<()> {
+pub fn add_meter(
+    module: &mut Module,
+    give_up: FunctionId,
+    endings: &HashSet<FunctionId>,
+) -> Result<()> {
     let read_meter = intrinsic(module, "read_meter")?;
     let meter = Meter {
         count: add_i32_global(module, 0),
@@ -29,12 +37,10 @@ pub fn add_meter(module: &mut Module, give_up: FunctionId) -> Result<()> {
         length: module.locals.add(ValType::I32),
     };
 
-    for (_, function) in module.funcs.iter_local_mut() {
-        // A function that reads the meter belongs to the simulator, whose own work is free.
-        let mut is_simulator = false;
-        for_each_instruction(function, |instruction| is_simulator |= meter.is_reading(instruction));
-        let entry = function.entry_block();
-        meter.rewrite(function, entry, Sequence { charged: !is_simulator, is_loop: false });
+    let charged = charged_functions(module, read_meter, endings);
+    for (id, function) in module.funcs.iter_local_mut() {
+        let sequence = Sequence { charged: charged.contains(&id), is_loop: false };
+        meter.rewrite(function, function.entry_block(), sequence);
     }
     module.imports.remove(crate::INTRINSICS, "read_meter")?;
     module.funcs.delete(read_meter);

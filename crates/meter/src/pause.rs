@@ -7,7 +7,7 @@
 //!
 //! Wasm has no `goto`, so the code before a site is wrapped in a block that can be branched out of.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use walrus::{
@@ -24,11 +24,11 @@ use crate::{
 /// Bytes for each saved local.
 const SLOT: u32 = 8;
 
-/// `harmless` is a function that never pauses and never returns. Locals are saved from `first_free`.
+/// The `endings` are functions that never pause and never return. Locals are saved from `first_free`.
 pub fn make_pausable(
     module: &mut Module,
     operands: &Operands,
-    harmless: FunctionId,
+    endings: &HashSet<FunctionId>,
     first_free: i32,
 ) -> Result<()> {
     let memory = module.get_memory_id()?;
@@ -41,7 +41,7 @@ pub fn make_pausable(
     let pause = module.replace_imported_func(intrinsic(module, "pause")?, |(code, _)| {
         code.global_get(transit.in_transit).unop(UnaryOp::I32Eqz).global_set(transit.in_transit);
     })?;
-    let pausing = Pausing::find(module, pause, harmless);
+    let pausing = Pausing::find(module, pause, endings);
     for (id, function) in module.funcs.iter_local_mut() {
         if id != pause && pausing.is_function(id) {
             let results = module.types.results(function.ty());

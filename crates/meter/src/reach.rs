@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use walrus::{
-    ElementItems, FunctionId, Module, TypeId,
+    FunctionId, Module, TypeId,
     ir::{Call, CallIndirect, Instr},
 };
 
-use crate::for_each_instruction;
+use crate::{for_each_instruction, functions_in_table};
 
 #[derive(Default)]
 pub struct Pausing {
@@ -17,19 +17,15 @@ pub struct Pausing {
 }
 
 impl Pausing {
-    /// `pause` is the function that pauses. `harmless` never does, whatever it seems to call.
-    pub fn find(module: &Module, pause: FunctionId, harmless: FunctionId) -> Self {
-        let in_table: HashSet<_> = (module.elements.iter())
-            .flat_map(|element| match &element.items {
-                ElementItems::Functions(functions) => functions.as_slice(),
-                ElementItems::Expressions(..) => &[],
-            })
-            .collect();
+    /// `pause` is the function that pauses. The `endings` never do, whatever they seem to call.
+    pub fn find(module: &Module, pause: FunctionId, endings: &HashSet<FunctionId>) -> Self {
+        let in_table: HashSet<_> = functions_in_table(module).collect();
         let mut pausing = Self::default();
         pausing.functions.insert(pause);
         loop {
             let known = pausing.functions.len();
-            for (id, function) in module.funcs.iter_local().filter(|(id, _)| *id != harmless) {
+            for (id, function) in module.funcs.iter_local().filter(|(id, _)| !endings.contains(id))
+            {
                 let mut pauses = false;
                 for_each_instruction(function, |instruction| {
                     pauses |= pausing.is_call(instruction)

@@ -1,18 +1,27 @@
 //! Ways for an app to die.
 
-use core::hint::black_box;
+use core::{fmt, hint::black_box};
 
 use solderless_board::{launchpad::Buzzer, log};
 use solderless_rtos::{task, work};
 
-use crate::{at, ms};
+use crate::{COUNT, at, ms};
+
+/// Its text calls the RTOS, in the middle of a panic.
+struct Plates;
+
+impl fmt::Display for Plates {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} <b>plates</b>", COUNT.load() + 3)
+    }
+}
 
 #[task(priority = 1)]
 pub async fn clumsy(mut buzzer: Buzzer) {
     buzzer.tone(440);
     log!("<img src=x> \u{1b}[31m is only text");
     at(300).await;
-    panic!("dropped {} <b>plates</b>", black_box(3));
+    panic!("dropped {Plates}");
 }
 
 #[task(priority = 1)]
