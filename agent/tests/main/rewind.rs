@@ -83,7 +83,7 @@ fn seeking_back_and_forth_gives_the_digest_of_a_straight_run() {
         let mut deck = open(program, &scenario, room);
         for _ in 0..6 {
             let to = random.u64(..=deck.end());
-            seek(&mut deck, if random.bool() { to } else { to / (350 * MS) * 350 * MS });
+            seek(&mut deck, if random.bool() { to } else { to / (450 * MS) * 450 * MS });
             assert_is_straight(&deck, program, &scenario);
         }
         let end = deck.end();

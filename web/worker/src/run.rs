@@ -18,8 +18,8 @@ use crate::{
 
 pub type Deck = solderless_bench::Deck<Browser, Heard>;
 
-/// Enough for a snapshot every 0.7 s of ten minutes with four loaded synthesisers.
-const SNAPSHOT_ROOM: usize = 68 << 20;
+/// Enough for a snapshot every 0.9 s of ten minutes with four loaded synthesisers.
+const SNAPSHOT_ROOM: usize = 54 << 20;
 /// Wall time for one turn of a long job: while nothing is heard, and between blocks of sound.
 const QUIET_TURN_MS: f64 = 30.0;
 const SOUNDING_TURN_MS: f64 = 2.5;

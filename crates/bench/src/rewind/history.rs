@@ -8,7 +8,7 @@ use super::{Notes, snapshot::Snapshot};
 use crate::{Bench, Engine, Trap};
 
 /// A seek replays at most this much, until the snapshots outgrow their room.
-const FIRST_SPACING: u64 = 350 * CYCLES_PER_MILLI;
+const FIRST_SPACING: u64 = 450 * CYCLES_PER_MILLI;
 
 #[derive(Clone)]
 pub(crate) struct History<N> {
