@@ -77,7 +77,7 @@ const taskSet = () =>
   });
 
 async function speeds() {
-  const lesson = (name) => shipped(`../lessons/${name}`);
+  const ofLesson = (name) => shipped(`../lessons/${name}`);
   const runs = {
     "Cube Game": shipped("cubes-win"),
     "the synthesiser at full load": loadedSynths(1, 1),
@@ -85,8 +85,8 @@ async function speeds() {
     "the shooter": shipped("synth-shooter"),
     "the scope's rocks": shipped("scope-rocks"),
     "a task set": await taskSet(),
-    "a LaunchPad lesson": lesson("02-lost-update/broken"),
-    "a StackSynth lesson": lesson("11-slow-frame/double"),
+    "a LaunchPad lesson": ofLesson("02-lost-update/broken"),
+    "a StackSynth lesson": ofLesson("11-slow-frame/double"),
   };
   for (const name in runs) runs[name] = await speed(runs[name]);
   return runs;
@@ -106,12 +106,16 @@ const switches = () =>
   });
 
 const cubes = (site) => `${site.url}#play=cubes`;
+const link = (site) => linkTo(site, shipped("cubes-win"));
+const lesson = (site) => `${site.url}#lesson=deadlock`;
 const PARTS = {
   loading: async () => ({
     slow_frame_ms: await firstFrame(0, cubes),
+    slow_link_ms: await firstFrame(0, link),
+    slow_lesson_ms: await firstFrame(0, lesson),
     far_frame_ms: await firstFrame(150, cubes),
-    far_link_ms: await firstFrame(150, (site) => linkTo(site, shipped("cubes-win"))),
-    far_lesson_ms: await firstFrame(150, (site) => `${site.url}#lesson=deadlock`),
+    far_link_ms: await firstFrame(150, link),
+    far_lesson_ms: await firstFrame(150, lesson),
   }),
   throttled: async () => ({ slowdown: await slowdown(), speeds: await speeds() }),
   switches,

@@ -2,6 +2,7 @@
 
 mod audio;
 mod choices;
+mod connection;
 mod controls;
 mod diary;
 mod runner;

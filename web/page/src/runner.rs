@@ -1,22 +1,17 @@
 //! The page's side of a run: starts a worker, and turns what it says into signals.
 
-use gloo_timers::callback::Interval;
 use js_sys::{Array, Function};
 use leptos::prelude::*;
 use solderless_bench::Screen;
-use solderless_kit::{
-    files,
-    site::{Site, address},
-};
+use solderless_kit::{files, site::Site};
 use solderless_protocol::{
-    BoardState, HEARTBEAT_MS, Job, Opened, PageNotice, Plan, Request, Status, is_loose, pack,
-    unpack,
+    BoardState, Job, Opened, PageNotice, Plan, Request, Status, is_loose, pack, unpack,
 };
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{AudioWorkletNode, MessageEvent, MessagePort, Worker};
+use web_sys::MessagePort;
 
-use crate::{audio::Audio, diary, tracks};
+use crate::{audio::Audio, connection::Connection, diary, tracks};
 
 /// How many notices of the worker say how things stand. The page's own three come after them.
 const STANDING: usize = 3 + tracks::TRACKS;
@@ -73,27 +68,6 @@ pub struct Runner {
     pub breakdown: RwSignal<Option<Breakdown>>,
 }
 
-struct Connection {
-    worker: Worker,
-    /// What to run, until the worker is ready for it.
-    plan: Option<Plan>,
-    speaker: Option<AudioWorkletNode>,
-    /// `None` until the run has started: a slow download is not a stuck worker.
-    silent_ticks: Option<u32>,
-    _on_message: Closure<dyn Fn(MessageEvent)>,
-    _on_error: Closure<dyn Fn()>,
-    _watchdog: Interval,
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        self.worker.set_onmessage(None);
-        self.worker.set_onerror(None);
-        self.worker.terminate();
-        self.speaker.as_ref().map(|speaker| speaker.disconnect());
-    }
-}
-
 impl Runner {
     /// The run ends with the view that made its runner.
     pub fn new(audio: Option<Audio>) -> Self {
@@ -125,7 +99,6 @@ impl Runner {
 
     /// Starts a run in a fresh worker, and ends the one before.
     pub fn start(self, plan: Plan) {
-        self.connection.set_value(None);
         self.status.set(Status::default());
         self.standing.write_value()[..STANDING].fill(JsValue::UNDEFINED);
         self.is_fresh.set_value(self.audio.is_some() && matches!(plan, Plan::Play { .. }));
@@ -135,22 +108,26 @@ impl Runner {
         self.is_paused.set(false);
         self.breakdown.set(None);
 
-        let Ok(worker) = Worker::new(&address("solderless-worker_loader.js")) else {
-            return self.on_worker_error();
-        };
-        let on_message = Closure::new(move |event: MessageEvent| self.pass_on(&event.data()));
-        let on_error = Closure::new(move || self.on_worker_error());
-        worker.set_onmessage(Some(on_message.as_ref().unchecked_ref()));
-        worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));
-        self.connection.set_value(Some(Connection {
-            worker,
-            plan: Some(plan),
-            speaker: None,
-            silent_ticks: None,
-            _on_message: on_message,
-            _on_error: on_error,
-            _watchdog: Interval::new(HEARTBEAT_MS, move || self.check_pulse()),
-        }));
+        if self.with_connection(|connection| connection.is_used) != Some(false) {
+            self.connect();
+        }
+        self.with_connection(|connection| {
+            (connection.is_used, connection.plan) = (true, Some(plan))
+        });
+        self.open();
+    }
+
+    /// Starts a worker, which can load while it is not yet known what it will run.
+    pub fn connect(self) {
+        let connection = Connection::new(
+            move |event| self.pass_on(&event.data()),
+            move || self.on_worker_error(),
+            move || self.check_pulse(),
+        );
+        match connection {
+            Some(_) => self.connection.set_value(connection),
+            None => self.on_worker_error(),
+        }
     }
 
     pub fn send(self, request: &Request) {
@@ -266,7 +243,10 @@ impl Runner {
             standing.clone_from(packed);
         }
         match notice {
-            PageNotice::Ready => self.open(),
+            PageNotice::Ready => {
+                self.with_connection(|connection| connection.is_ready = true);
+                self.open();
+            }
             PageNotice::Refused(reason) => self.break_down(Breakdown::Refused(reason)),
             PageNotice::Opened(opened) => {
                 self.with_connection(|connection| connection.silent_ticks = Some(0));
@@ -301,7 +281,9 @@ impl Runner {
     }
 
     fn open(self) {
-        let Some(Some(plan)) = self.with_connection(|connection| connection.plan.take()) else {
+        let Some(Some(plan)) =
+            self.with_connection(|connection| connection.plan.take_if(|_| connection.is_ready))
+        else {
             return;
         };
         let apps =

@@ -39,7 +39,9 @@ fn endurance(shell: &Shell) -> Result<Vec<Figure>> {
     let measured: Value = serde_json::from_str(&script.read()?)?;
     let figures = [
         ("slow_frame_ms", "page: first playable frame at 1.6 Mbit/s, ms", Some(AtMost(2500.0))),
-        ("far_frame_ms", "page: the same with round trips of 150 ms, ms", None),
+        ("slow_link_ms", "page: a link's at that speed, ms", Some(AtMost(2500.0))),
+        ("slow_lesson_ms", "page: a lesson's at that speed, ms", Some(AtMost(2500.0))),
+        ("far_frame_ms", "page: first frame with round trips of 150 ms, ms", None),
         ("far_link_ms", "page: a link's first frame on that line, ms", None),
         ("far_lesson_ms", "page: a lesson's first frame on that line, ms", None),
         ("slowdown", "throttled: a loop in the worker, times slower", Some(AtLeast(4.0))),

@@ -64,6 +64,7 @@ pub fn BenchPage(opening: Opening) -> impl IntoView {
     if is_in_development || matches!(opening, Opening::Cartridge(_)) {
         runner.lacks_cartridge.set(true);
     } else {
+        runner.connect();
         restart.begin();
     }
 
