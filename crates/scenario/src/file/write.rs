@@ -3,9 +3,11 @@
 use solderless_wire::{Action, Button, STICK_FULL};
 
 use super::write_expectation;
-use crate::{Caption, Input, Scenario, Value};
+use crate::{Caption, Input, MAX_DURATION_MS, Scenario, Value};
 
 /// The text that [`read`](super::read) turns into this same scenario.
+///
+/// A link can have times that no run reaches. Those are written as the latest that a file can have.
 pub fn write(scenario: &Scenario) -> String {
     let Scenario { app, seed, boards, duration_ms, params, inputs, expectations, .. } = scenario;
     let mut text = format!("app = {}\n", quoted(app));
@@ -18,7 +20,7 @@ pub fn write(scenario: &Scenario) -> String {
     }
     text += &format!("duration_ms = {duration_ms}\n");
     if scenario.open_at_ms != 0 {
-        text += &format!("open_at_ms = {}\n", scenario.open_at_ms);
+        text += &format!("open_at_ms = {}\n", scenario.open_at_ms.min(scenario.duration_ms));
     }
     if !scenario.start_offsets_us.is_empty() {
         text += &format!("start_offsets_us = {:?}\n", scenario.start_offsets_us);
@@ -36,7 +38,7 @@ pub fn write(scenario: &Scenario) -> String {
     for Caption { at_ms, for_ms, text: words } in &scenario.captions {
         text += &heading("caption", *at_ms, 0);
         if *for_ms != Caption::USUAL_MS {
-            text += &format!("for_ms = {for_ms}\n");
+            text += &format!("for_ms = {}\n", MAX_DURATION_MS.min(*for_ms));
         }
         text += &format!("text = {}\n", quoted(words));
     }
@@ -69,7 +71,7 @@ fn shares(axes: [i16; 2]) -> [f64; 2] {
 
 fn heading(table: &str, at_ms: u32, board: u8) -> String {
     let board = if board == 0 { String::new() } else { format!("board = {board}\n") };
-    format!("\n[[{table}]]\nat_ms = {at_ms}\n{board}")
+    format!("\n[[{table}]]\nat_ms = {}\n{board}", at_ms.min(MAX_DURATION_MS))
 }
 
 /// On one line, and with nothing in it that could command a terminal.

@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use solderless_scenario::{
-    Input, MAX_INPUTS, Scenario, Value,
+    Caption, Input, MAX_DURATION_MS, MAX_INPUTS, Scenario, Value, file,
     link::{Link, LinkError, MARKER, MAX_PAYLOAD, is_link},
 };
 use solderless_wire::{Action, Button};
@@ -16,6 +16,16 @@ fn a_link_of_format_1_opens_whole() {
         (link.scenario, link.outcome),
         (read(CLEAN).unwrap(), vec![("score".into(), Value::Number(3))])
     );
+}
+
+#[test]
+fn a_link_with_times_past_any_end_decodes_to_a_file_that_can_be_read() {
+    let captions = vec![Caption { at_ms: u32::MAX, for_ms: u32::MAX, text: "Look".into() }];
+    let scenario = Scenario { open_at_ms: u32::MAX, captions, ..read(CLEAN).unwrap() };
+    let opened = Link::from_url(&url(scenario)).unwrap().scenario;
+    let again = read(file::write(&opened)).unwrap();
+    assert_eq!(again.open_at_ms, opened.duration_ms);
+    assert_eq!([again.captions[0].at_ms, again.captions[0].for_ms], [MAX_DURATION_MS; 2]);
 }
 
 #[test]
