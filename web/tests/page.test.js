@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { PHONE, launch, open, pitches, press, runFor, share, takeSound, watchBecomes } from "./support/browser.js";
+import { PHONE, assertAccessible, launch, open, pitches, press, runFor, share, takeSound, watchBecomes } from "./support/browser.js";
 import { linkTo, runOnCommandLine, serveSite, trials } from "./support/site.js";
 
 const [site, browser] = await Promise.all([serveSite({ cartridges: { trials: readFileSync(trials) } }), launch()]);
@@ -165,9 +164,7 @@ test("every screen fits, scales the display by whole pixels, and passes axe", as
   for (const screen of screens) {
     const page = await open(t, browser, site.url, screen);
     const check = async () => {
-      await page.evaluate(axe.source);
-      const { violations } = await page.evaluate("axe.run()");
-      assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+      await assertAccessible(page);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), screen.viewport.width);
       const scale = ((await page.locator("canvas").first().boundingBox()).width * (screen.deviceScaleFactor ?? 1)) / 128;
       assert(scale > 2 && Math.abs(scale - Math.round(scale)) < 0.001, `the display is scaled by ${scale}`);

@@ -4,8 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { PHONE, launch, open, pointOn, press, runFor, share, takeStereo, watchBecomes } from "./support/browser.js";
+import { PHONE, assertAccessible, launch, open, pointOn, press, runFor, share, takeStereo, watchBecomes } from "./support/browser.js";
 import { LIT, drop, framesOf, insistOnWebGl, look, sees, wav } from "./support/scope.js";
 import { agent, linkTo, root, runOnCommandLine, serveSite } from "./support/site.js";
 
@@ -317,14 +316,13 @@ test("the front page shows the picture, and each tab fits and passes axe", async
     await sees(page, ({ lit }) => lit.length > 300);
     await page.locator(".card", { hasText: "Oscilloscope" }).click();
     await becomes(page, "signal", true);
-    await page.evaluate(axe.source);
     const { y, height } = await page.locator(".chassis").boundingBox();
     assert(y + height <= screen.viewport.height, "the tube needs no scrolling");
     await press(page, "Pause");
     assert(isGrid(await look(page)), "a pause keeps the picture");
     for (const name of ["Play", "Draw", "Music", "Faults", "Tube", "Output"]) {
       await tab(page, name);
-      assert.deepEqual((await page.evaluate("axe.run()")).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+      await assertAccessible(page);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), screen.viewport.width);
     }
   }

@@ -1,8 +1,7 @@
 // The shooter in the page: getting there, playing, and its map.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { PHONE, launch, open, pixels, pointOn, press, runFor, share, touchScreen, watchBecomes } from "./support/browser.js";
+import { PHONE, assertAccessible, launch, open, pixels, pointOn, press, runFor, share, touchScreen, watchBecomes } from "./support/browser.js";
 import { runOnCommandLine, serveSite } from "./support/site.js";
 
 const [site, browser] = await Promise.all([serveSite(), launch()]);
@@ -34,8 +33,7 @@ test("the front page leads to the game, whose map shows chunks come and go", asy
   await mapShows(page, DROPPED);
   await becomes(page, "render_distance", 3);
 
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations, []);
+  await assertAccessible(page);
 
   await page.keyboard.down("Space");
   await page.keyboard.down("ArrowRight");

@@ -3,8 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { PHONE, launch, open, pixels, press } from "./support/browser.js";
+import { PHONE, assertAccessible, launch, open, pixels, press } from "./support/browser.js";
 import { serveSite, solderless } from "./support/site.js";
 
 const [site, browser] = await Promise.all([serveSite(), launch()]);
@@ -59,6 +58,5 @@ test("a dropped JPEG opens, and a broken file leaves it alone", async (t) => {
   assert.equal(await lit(page), 1024);
 
   assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations, []);
+  await assertAccessible(page);
 });

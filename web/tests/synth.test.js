@@ -1,9 +1,8 @@
 // The synthesiser in the page: playing, stacking, MIDI, files, and the tracks that it keeps.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import axe from "axe-core";
 import {
-  PHONE, download, launch, open, pitches, pixels, pointOn, press, runFor, share, tab, takeSound, takeStereo, touchScreen, watch,
+  PHONE, assertAccessible, download, launch, open, pitches, pixels, pointOn, press, runFor, share, tab, takeSound, takeStereo, touchScreen, watch,
   watchBecomes,
 } from "./support/browser.js";
 import { decodeLink, linkTo, runOnCommandLine, serveSite } from "./support/site.js";
@@ -98,8 +97,7 @@ test("a phone plays chords and turns knobs", async (t) => {
   for (const name of ["Sound", "Stack"]) {
     await tab(page, name);
     await page.locator("[role=tabpanel] .actions").waitFor();
-    await page.evaluate(axe.source);
-    assert.deepEqual((await page.evaluate("axe.run()")).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+    await assertAccessible(page);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
   }
 });

@@ -1,8 +1,7 @@
 // A real board's log, watches and trace in the page, and the console for other programs.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { launch, press, runFor } from "../support/browser.js";
+import { assertAccessible, launch, press, runFor } from "../support/browser.js";
 import { assertSays, atDesk, desk, firmware, openDialog } from "../support/flashing.js";
 import { show } from "../support/instruments.js";
 import { linkTo, serveSite } from "../support/site.js";
@@ -35,8 +34,7 @@ test("a connected board is watched, played, traced, and flashed through the same
   await page.locator(".chart li", { hasText: "producer" }).waitFor();
   await show(page, "Tasks");
   await page.locator(".desk tr", { hasText: /^producer410.ms/ }).getByRole("button", { name: /^\d+\.?\d*.µs$/ }).waitFor();
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations, []);
+  await assertAccessible(page);
 
   await openDialog(page, "Serial port");
   await press(page, "Flash the board");

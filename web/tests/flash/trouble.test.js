@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { PHONE, launch, press, runFor } from "../support/browser.js";
+import { PHONE, assertAccessible, launch, press, runFor } from "../support/browser.js";
 import { assertHolds, assertSays, atDesk, desk, firmware, flashOf, foreignProgram, openDialog } from "../support/flashing.js";
 import { linkTo, serveSite } from "../support/site.js";
 
@@ -160,8 +159,7 @@ test("files that would not boot are refused, and so is the loader's place over t
   await choose(page, "mine.bin", foreignProgram("synth"));
   await page.getByText("which the serial port cannot do").waitFor();
   assert(await button.isDisabled());
-  await page.evaluate(axe.source);
-  assert.deepEqual((await page.evaluate("axe.run()")).violations, []);
+  await assertAccessible(page);
   await choose(page, "synth.elf", firmware("synth", "elf"));
   await page.getByText("synth.elf").waitFor();
   assert(await button.isEnabled());

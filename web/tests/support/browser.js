@@ -111,7 +111,7 @@ export async function download(page, button) {
 }
 
 export async function assertAccessible(page) {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate("axe.run()");
   assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
 }
