@@ -24,7 +24,8 @@ fn trunk(shell: &Shell) -> Result<Cmd<'_>> {
     let flags = [anonymous_paths(root())?, options.into()].concat().join("\x1f");
     Ok(shell
         .cmd(tools::find(shell, "trunk")?)
-        .arg("--skip-version-check")
+        // Trunk warns that it cannot minify modules, which `slim` then does.
+        .args(["--skip-version-check", "--log=error,trunk=info,trunk::processing::minify=error"])
         .env("CARGO_ENCODED_RUSTFLAGS", flags))
 }
 
