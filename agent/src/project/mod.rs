@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
-use solderless_forge::{App, Firmware, Forge};
+use solderless_forge::{App, Firmware, Forge, LIBRARY};
 use solderless_scenario::Manifest;
 use solderless_site::Files;
 
@@ -21,9 +21,7 @@ use crate::site;
 /// The libraries, and the apps to start from.
 static SOURCES: Dir = include_dir!("$SOURCES_DIR");
 
-/// The folder of the libraries, within an app's.
-const LIBRARY: &str = "solderless";
-/// That of what `solderless build` makes.
+/// The folder of what `solderless build` makes.
 const OUTPUT: &str = "dist";
 
 pub struct Project {
@@ -37,7 +35,8 @@ impl Project {
         let Ok(here) = env::current_dir() else { return Ok(None) };
         let is_root = |folder: &&Path| {
             let manifest = folder.join("Cargo.toml");
-            fs::read_to_string(&manifest).is_ok_and(|text| text.contains("solderless/crates/"))
+            fs::read_to_string(&manifest)
+                .is_ok_and(|text| text.contains(&format!("{LIBRARY}/crates/")))
                 && has_one_owner(&manifest, &here)
         };
         here.ancestors().find(is_root).map(Self::at).transpose()

@@ -7,10 +7,11 @@ use std::{
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use solderless_flash::{Chip, agent};
+use solderless_forge::LIBRARY;
 use solderless_scenario::find_by_name;
 use solderless_site::Files;
 
-use super::{LIBRARY, OUTPUT, sources};
+use super::{OUTPUT, sources};
 use crate::{apps::Apps, flash::parse_board, report::printable, site};
 
 /// It is sent over the serial link, and is part of files' names.

@@ -19,5 +19,5 @@ pub use deadline::within;
 pub use image::{Image, ImageError, MAX_FILE_BYTES};
 pub use job::{Ending, begins_with, fingerprint, run_job};
 pub use problem::{Problem, System};
-pub use program::Elf;
+pub use program::{Elf, Sizes, kib};
 pub use update::{Outcome, Progress, Stage, Target, flash, foreign_firmware};

@@ -11,6 +11,25 @@ use crate::{Chip, ImageError};
 /// A linker makes a handful. Each of them can be as large as the flash.
 const MOST_SEGMENTS: usize = 1000;
 
+/// What one of our programs takes of its chip, in bytes.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    /// With the loader and the settings.
+    pub flash: u64,
+    /// With the stack.
+    pub ram: u64,
+    /// The stack alone.
+    pub stack: u64,
+    /// All the RAM that the chip has.
+    pub all_ram: u64,
+}
+
+/// A size in KiB, to a tenth.
+pub fn kib(bytes: u64) -> String {
+    let tenths = (10 * bytes + 512) / 1024;
+    format!("{}.{}", tenths / 10, tenths % 10).trim_end_matches(".0").to_owned() + " KiB"
+}
+
 /// An ELF file.
 pub struct Elf<'a>(ElfBytes<'a, LittleEndian>);
 
@@ -43,6 +62,16 @@ impl<'a> Elf<'a> {
     pub fn ram_bytes(&self) -> u64 {
         let ends = self.loaded().map(|segment| segment.p_vaddr.saturating_add(segment.p_memsz));
         ends.max().unwrap_or(0).saturating_sub(Chip::RAM_START.into())
+    }
+
+    /// `None` if it was not linked with our scripts.
+    pub fn sizes(&self) -> Option<Sizes> {
+        Some(Sizes {
+            flash: self.pieces().ok()?.iter().map(|(_, bytes)| bytes.len() as u64).sum(),
+            ram: self.ram_bytes(),
+            stack: self.address_of("STACK_SIZE")?,
+            all_ram: self.address_of("RAM_SIZE")?,
+        })
     }
 
     /// The address of a symbol.

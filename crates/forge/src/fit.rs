@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, fmt};
 
 use anyhow::{Context, Result};
-use solderless_flash::{Chip, Elf, FLASH_BYTES};
+use solderless_flash::{Chip, Elf, FLASH_BYTES, kib};
 use solderless_wire::image::PROGRAM_OFFSET;
 
 const LARGEST_NAMED: usize = 5;
@@ -30,8 +30,7 @@ impl Fit {
     /// Measures an ELF file.
     pub fn of(elf: &[u8]) -> Result<Self> {
         let (elf, ram_start) = (Elf::parse(elf)?, u64::from(Chip::RAM_START));
-        let constant =
-            |symbol| elf.address_of(symbol).with_context(|| format!("the program lacks {symbol}"));
+        let sizes = elf.sizes().context("the program lacks the symbols of its memory's layout")?;
         let symbols = |is_in_ram: bool| {
             let within =
                 elf.symbols().filter(|&(_, address, _)| (address >= ram_start) == is_in_ram);
@@ -42,16 +41,16 @@ impl Fit {
         };
         let flash = Memory {
             name: "Flash",
-            used: elf.pieces()?.iter().map(|(_, bytes)| bytes.len() as u64).sum(),
+            used: sizes.flash,
             size: FLASH_BYTES as u64,
             fixed: ("the loader and the settings", PROGRAM_OFFSET as u64),
             symbols: symbols(false),
         };
         let ram = Memory {
             name: "RAM",
-            used: elf.ram_bytes(),
-            size: constant("RAM_SIZE")?,
-            fixed: ("the stack", constant("STACK_SIZE")?),
+            used: sizes.ram,
+            size: sizes.all_ram,
+            fixed: ("the stack", sizes.stack),
             symbols: symbols(true),
         };
         Ok(Self([flash, ram]))
@@ -87,10 +86,6 @@ impl fmt::Display for Fit {
             self.0.each_ref().map(|it| format!("{} of {}", kib(it.used), kib(it.size)));
         write!(formatter, "flash {flash}, RAM {ram}")
     }
-}
-
-fn kib(bytes: u64) -> String {
-    format!("{:.1}", bytes as f64 / 1024.0).trim_end_matches(".0").to_owned() + " KiB"
 }
 
 /// A symbol, in the words of whoever wrote its source.

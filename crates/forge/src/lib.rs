@@ -17,6 +17,9 @@ pub use cargo::{THUMB, WASM, add_target, anonymous_paths};
 pub use firmware::{Firmware, stored_in};
 pub use fit::{Fit, TooBig};
 
+/// The folder of the libraries, within a user's app.
+pub const LIBRARY: &str = "solderless";
+
 /// Where apps are linked, and with what.
 pub struct Forge<'a> {
     /// The folder that has the back ends, in `crates` and `firmware`.

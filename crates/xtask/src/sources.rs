@@ -3,14 +3,11 @@
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
-use solderless_forge::App;
+use solderless_forge::{App, LIBRARY};
 use solderless_site::Files;
 use toml::{Table, Value};
 
 use crate::{apps, root};
-
-/// The folder of the libraries, within a user's app.
-const LIBRARY: &str = "solderless";
 
 /// What an app or its cartridge can be built on.
 const CRATES: [&str; 11] = [

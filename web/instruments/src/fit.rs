@@ -2,37 +2,19 @@
 
 use leptos::prelude::*;
 use solderless_analysis::Percent;
-use solderless_flash::{Chip, Elf, FLASH_BYTES};
+use solderless_flash::{Chip, Elf, FLASH_BYTES, Sizes};
 use solderless_kit::site;
 use solderless_wire::{CPU_HZ, image::PROGRAM_OFFSET};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{desk::Desk, study::study};
 
-/// In bytes.
-#[derive(Clone, Copy)]
-struct Sizes {
-    flash: u64,
-    ram: u64,
-    stack: u64,
-    all_ram: u64,
-}
-
 async fn sizes_of(firmware: Option<String>) -> Option<Sizes> {
-    let bytes = site::fetch(&firmware?).await.ok()?;
-    let elf = Elf::parse(&bytes).ok()?;
-    let in_ram = |symbol| elf.address_of(symbol)?.checked_sub(Chip::RAM_START.into());
-    Some(Sizes {
-        flash: elf.pieces().ok()?.iter().map(|(_, bytes)| bytes.len() as u64).sum(),
-        ram: elf.ram_bytes(),
-        stack: in_ram("_stack_start")?,
-        all_ram: in_ram("_ram_end")?,
-    })
+    Elf::parse(&site::fetch(&firmware?).await.ok()?).ok()?.sizes()
 }
 
 fn kib(bytes: u64) -> String {
-    let tenths = (10 * bytes + 512) / 1024;
-    format!("{}.{}", tenths / 10, tenths % 10).trim_end_matches(".0").to_owned() + "\u{a0}KiB"
+    solderless_flash::kib(bytes).replace(' ', "\u{a0}")
 }
 
 #[component]

@@ -104,7 +104,7 @@ impl Builder {
         let built = self.make_cartridge(&hear);
         let failed = built.is_err();
         // The page has its new build by now, and does not wait for this.
-        let checked = built.and_then(|wasm| self.make_site(wasm));
+        let checked = built.and_then(|(project, wasm)| self.make_site(&project, wasm));
         match &checked {
             Ok(()) => eprintln!("Built in {:.1} s", start.elapsed().as_secs_f32()),
             Err(error) => hear(&format!("error: {error:#}")),
@@ -117,9 +117,11 @@ impl Builder {
         });
     }
 
-    fn make_cartridge(&self, hear: &dyn Fn(&str)) -> Result<Vec<u8>> {
+    fn make_cartridge(&self, hear: &dyn Fn(&str)) -> Result<(Project, Vec<u8>)> {
         let _forge = lock(&self.forge);
-        let wasm = Project::at(self.folder())?.cartridge(hear)?;
+        // Its manifest may have been edited too.
+        let project = Project::at(self.folder())?;
+        let wasm = project.cartridge(hear)?;
         let (fingerprint, mut builds) = (Fingerprint::of(&wasm).to_string(), lock(&self.builds));
         let address = format!("dev/{fingerprint}.wasm");
         builds.retain(|build| build.fingerprint != fingerprint);
@@ -130,13 +132,13 @@ impl Builder {
         self.tell(|news| {
             (news.cartridge, news.failed, news.messages) = (Some(address), false, String::new())
         });
-        Ok(wasm)
+        Ok((project, wasm))
     }
 
     /// Puts the build on the front page, with the folder's lessons and scenarios.
-    fn make_site(&self, wasm: Vec<u8>) -> Result<()> {
+    fn make_site(&self, project: &Project, wasm: Vec<u8>) -> Result<()> {
         let (own, mut files) = (Own::compile(wasm)?, site::files());
-        Project::at(self.folder())?.check_name(&own.manifest)?;
+        project.check_name(&own.manifest)?;
         let added = teaching::add(&mut files, self.folder(), &Apps::Project(own.clone()));
         self.show(files, Some(&own)).and(added.map(drop))
     }
@@ -166,21 +168,23 @@ impl Builder {
     /// The file `FINGERPRINT.wasm`, `.bin` or `.elf`.
     pub fn product(&self, file: &str) -> Result<Vec<u8>> {
         let (fingerprint, ending) = file.split_once('.').unwrap_or_default();
-        let with_build = |action: &mut dyn FnMut(&mut Build) -> Option<Vec<u8>>| {
-            let mut builds = lock(&self.builds);
-            let build = builds.iter_mut().find(|build| build.fingerprint == fingerprint);
-            build.map(action).context("that build is gone: reload the page")
-        };
-        let pick = |firmware: &Firmware| {
-            if ending == "bin" { firmware.bin.clone() } else { firmware.elf.clone() }
-        };
-        let kept = match ending {
-            "wasm" => with_build(&mut |build| Some(build.wasm.clone()))?,
-            "bin" | "elf" => with_build(&mut |build| build.firmware.as_ref().map(pick))?,
+        match ending {
+            "wasm" => self.with_build(fingerprint, |build| build.wasm.clone()),
+            "bin" => Ok(self.firmware(fingerprint)?.bin),
+            "elf" => Ok(self.firmware(fingerprint)?.elf),
             _ => bail!("there is no such file"),
-        };
-        if let Some(bytes) = kept {
-            return Ok(bytes);
+        }
+    }
+
+    fn with_build<R>(&self, fingerprint: &str, action: impl FnOnce(&mut Build) -> R) -> Result<R> {
+        let mut builds = lock(&self.builds);
+        let build = builds.iter_mut().find(|build| build.fingerprint == fingerprint);
+        build.map(action).context("that build is gone: reload the page")
+    }
+
+    fn firmware(&self, fingerprint: &str) -> Result<Firmware> {
+        if let Some(firmware) = self.with_build(fingerprint, |build| build.firmware.clone())? {
+            return Ok(firmware);
         }
         let (_forge, project) = (lock(&self.forge), Project::at(self.folder())?);
         // The board must get what the page is running.
@@ -190,8 +194,7 @@ impl Builder {
             "the code has changed since the build that is running: let it build, and try again"
         );
         let firmware = project.firmware(&print)?;
-        with_build(&mut |build| Some(pick(build.firmware.insert(firmware.clone()))))
-            .map(Option::unwrap_or_default)
+        self.with_build(fingerprint, |build| build.firmware.insert(firmware).clone())
     }
 }
 
