@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     # As root on Debian, the tests install the browsers and tools that they need.
     container:
-      image: node:20-bookworm
+      image: node:26-bookworm
       options: --shm-size 2g
     timeout-minutes: 90
     steps:

@@ -67,7 +67,7 @@ pub fn link(options: &Options) -> Result<()> {
                     named.fingerprint
                 )
             };
-            named.map(note).unwrap_or_default() + &file::write(&link.scenario)
+            named.map_or_default(note) + &file::write(&link.scenario)
         }
         (None, scenario) => make(scenario.as_deref().unwrap_or_default(), options)? + "\n",
     };

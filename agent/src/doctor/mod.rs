@@ -32,7 +32,7 @@ pub struct Computer {
 impl Computer {
     pub fn this() -> Self {
         let id = (THIS_SYSTEM == System::Linux).then(|| Command::new("id").arg("-nG").output());
-        let groups = id.and_then(Result::ok).map(|id| id.stdout).unwrap_or_default();
+        let groups = id.and_then(Result::ok).map_or_default(|id| id.stdout);
         let groups = String::from_utf8_lossy(&groups).split_whitespace().map(Into::into).collect();
         Self { system: THIS_SYSTEM, root: "/".into(), groups }
     }

@@ -55,7 +55,7 @@ impl Evidence<'_> {
         fs::create_dir_all(folder).with_context(|| cannot_write(folder))?;
         // The numbers tell apart what has the same name once it is made plain.
         let (row, column) = (self.place.0 + 1, self.place.1 + 1);
-        let who = self.submission.map_or(String::new(), |name| format!("{row}-{}-", plain(name)));
+        let who = self.submission.map_or_default(|name| format!("{row}-{}-", plain(name)));
         let what = format!("{column}-{}-{}", plain(&self.run.name), expectation + 1);
         let path = folder.join(format!("{who}{what}.png"));
         let Image { width, height, rgba } = pictures.side_by_side(SCALE);

@@ -2,7 +2,7 @@
 
 mod exports;
 
-use std::sync::LazyLock;
+use std::{assert_matches, sync::LazyLock};
 
 use proptest::{prelude::*, test_runner::RngSeed};
 use solderless_agent::{Native, Program};
@@ -158,7 +158,7 @@ fn a_deadlock_is_foreseen_and_its_cycle_is_found() {
     let mut set = presets::deadlock();
     let lucky = history_of(&set, 100);
     assert!(lucky.waits_at(lucky.until()).is_empty());
-    assert!(matches!(row(&Study::of(&lucky), "viewer").bound, Err(Unbounded::Deadlock(_))));
+    assert_matches!(row(&Study::of(&lucky), "viewer").bound, Err(Unbounded::Deadlock(_)));
 
     set.tasks[1] = set.tasks[1].clone().after(19_500);
     let history = history_of(&set, 100);

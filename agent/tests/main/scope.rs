@@ -162,9 +162,10 @@ fn moving_scenes_show_a_new_frame_in_every_trace() {
         scenario(2000, "params.mode = 'wireframe'", &[step(30, "turn = 'knob1'; by = -1")]);
     for scenario in [wireframe, shipped_scenario("scope-rocks")] {
         let points = points(&check(scenario).1);
-        let traces: Vec<_> = points[4800..].chunks_exact(800).collect();
-        let repeats =
-            |pair: &&[&[Point]]| pair[0].iter().zip(pair[1]).filter(|(a, b)| a == b).count() > 700;
+        let (traces, _) = points[4800..].as_chunks::<800>();
+        let repeats = |pair: &&[[Point; 800]]| {
+            pair[0].iter().zip(&pair[1]).filter(|(a, b)| a == b).count() > 700
+        };
         assert_eq!(traces.windows(2).filter(repeats).count(), 0);
     }
 }

@@ -35,7 +35,7 @@ fn the_handshake_finds_each_position_and_octave_and_the_west_end_sounds() {
             .filter(|attempt| attempt.frame.id() == 0x123)
             .map(|attempt| attempt.frame.data())
             .collect();
-        let course_frames = [b'P', b'R'].map(|kind| [kind, boards + 1, 9, 0, 0, 0, 0, 0]);
+        let course_frames = b"PR".map(|kind| [kind, boards + 1, 9, 0, 0, 0, 0, 0]);
         assert!(if boards == 1 { tape.attempts.is_empty() } else { notes == course_frames });
     }
 }

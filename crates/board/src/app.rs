@@ -93,7 +93,7 @@ impl Start {
     const fn on_stacksynth(app: FirstFunction) -> Self {
         let power_up = |seed, app| {
             let FirstFunction::Stacksynth(app, rate) = app else { return false };
-            spawn(stacksynth::start(seed, rate.map(Param::get).unwrap_or_default(), app)).is_ok()
+            spawn(stacksynth::start(seed, rate.map_or_default(Param::get), app)).is_ok()
         };
         Self { app, power_up }
     }

@@ -72,6 +72,6 @@ impl Error {
         what: &'static str,
         unit: &'static str,
     ) -> Result<(), Self> {
-        if range.contains(&value) { Ok(()) } else { Err(Self::OutOfRange { what, range, unit }) }
+        range.contains(&value).ok_or(Self::OutOfRange { what, range, unit })
     }
 }

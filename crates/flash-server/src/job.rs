@@ -52,8 +52,7 @@ pub async fn start(
     let (sender, events) = futures_channel::mpsc::unbounded();
     thread::spawn(move || {
         let tell = |event: Event| {
-            let frame = postcard::to_allocvec_cobs(&event).expect("an event can be encoded");
-            let _ = sender.unbounded_send(Ok::<_, Infallible>(frame));
+            let _ = sender.unbounded_send(Ok::<_, Infallible>(event.to_frame()));
         };
         let ending = probes.connect(chip, None).and_then(|mut board| {
             block_on(run_job(&mut board, &image, &expendable, &mut |progress| {

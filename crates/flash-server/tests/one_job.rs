@@ -43,10 +43,10 @@ fn a_second_job_is_refused_until_the_first_has_ended() {
     assert_eq!([first.status(), flash().status()], [StatusCode::OK, StatusCode::CONFLICT]);
 
     go_on.send(()).unwrap();
-    let mut events = block_on(body::to_bytes(first.into_body(), 1000)).unwrap().to_vec();
+    let events = block_on(body::to_bytes(first.into_body(), 1000)).unwrap().to_vec();
     assert_eq!(
-        postcard::from_bytes_cobs(&mut events),
-        Ok(Event::Ended(Err(Problem::NotFound(Chip::Tm4c123))))
+        Event::from_frame(events),
+        Some(Event::Ended(Err(Problem::NotFound(Chip::Tm4c123))))
     );
     assert_eq!(flash().status(), StatusCode::OK);
 }

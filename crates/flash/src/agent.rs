@@ -29,3 +29,20 @@ pub enum Event {
     /// It is over.
     Ended(Result<Ending, Problem>),
 }
+
+impl Event {
+    /// Its bytes in the stream, with the zero.
+    pub fn to_frame(&self) -> Vec<u8> {
+        let message = postcard::to_vec(self).expect("an event can be encoded");
+        let mut frame = vec![0; cobs::max_encoding_length(message.len()) + 1];
+        let length = cobs::encode(&message, &mut frame);
+        frame.truncate(length + 1);
+        frame
+    }
+
+    /// The reverse of [`to_frame`](Self::to_frame).
+    pub fn from_frame(mut frame: Vec<u8>) -> Option<Self> {
+        let length = cobs::decode_in_place(&mut frame).ok()?;
+        postcard::from_bytes(&frame[..length]).ok()
+    }
+}

@@ -63,6 +63,7 @@ impl Chip {
     }
 
     /// Where a stack can begin. It grows down, so that includes the address just past the RAM.
+    #[expect(clippy::single_range_in_vec_init, reason = "these are lists of ranges")]
     pub(crate) const fn stack_tops(self) -> &'static [RangeInclusive<u32>] {
         match self {
             Self::Stm32l432 => &[0x2000_0004..=0x2001_0000, 0x1000_0004..=0x1000_4000],

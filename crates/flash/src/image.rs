@@ -62,7 +62,7 @@ impl Image {
     ///
     /// A program that is linked at [`PROGRAM_OFFSET`] gets `loader` before it, and its seal.
     pub fn open(file: &[u8], chip: Chip, loader: Option<&[u8]>) -> Result<Self, ImageError> {
-        let text = file.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(file).trim_ascii_start();
+        let text = file.trim_prefix(b"\xEF\xBB\xBF").trim_ascii_start();
         let (offset, bytes) = match file {
             _ if file.len() > MAX_FILE_BYTES => return Err(ImageError::FileTooLarge),
             [0x7F, b'E', b'L', b'F', ..] => lay_out(&Elf::parse(file)?.pieces()?, chip)?,

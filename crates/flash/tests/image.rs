@@ -1,5 +1,7 @@
 //! Firmware files, as linkers make them and as they get damaged.
 
+use std::assert_matches;
+
 use ihex::Record;
 use proptest::{prelude::*, test_runner::RngSeed};
 use solderless_flash::{
@@ -115,8 +117,8 @@ fn what_would_not_boot_is_refused_with_its_cause() {
         let error = open(file, Stm32l432).unwrap_err().to_string();
         assert!(error.contains(cause), "wanted {cause:?} in {error:?}");
     }
-    assert!(matches!(open(ours.bytes(), Tm4c123), Err(ImageError::NoVectors { .. })));
-    assert!(matches!(open([b'a'; 500], Tm4c123), Err(ImageError::NoVectors { .. })));
+    assert_matches!(open(ours.bytes(), Tm4c123), Err(ImageError::NoVectors { .. }));
+    assert_matches!(open([b'a'; 500], Tm4c123), Err(ImageError::NoVectors { .. }));
 }
 
 #[test]

@@ -49,7 +49,7 @@ impl App {
 
     /// Its package's name, without the prefix that shipped apps have.
     pub fn name(&self) -> &str {
-        self.package.strip_prefix("solderless-").unwrap_or(&self.package)
+        self.package.trim_prefix("solderless-")
     }
 
     /// Its board, as a folder of `firmware` is called.

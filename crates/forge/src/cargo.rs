@@ -17,23 +17,38 @@ pub const THUMB: &str = "thumbv7em-none-eabihf";
 
 const NO_RUST: &str = "building an app needs Rust: install it from https://rustup.rs";
 
-/// Installs a target, unless the toolchain that is used in this folder has it.
-pub fn add_target(folder: &Path, target: &str) -> Result<()> {
-    let mut ask = Command::new("rustc");
-    ask.args(["--print", "target-libdir", "--target", target]).current_dir(folder);
-    let libraries = ask.stderr(Stdio::inherit()).output().context(NO_RUST)?.stdout;
-    if !Path::new(String::from_utf8_lossy(&libraries).trim()).exists() {
-        eprintln!("Installing the Rust target {target}");
-        let added =
-            Command::new("rustup").args(["target", "add", target]).current_dir(folder).status();
-        ensure!(added.context(NO_RUST)?.success(), "rustup could not add the target {target}");
+/// What the compiler that is used in this folder prints.
+pub fn ask_rustc(folder: &Path, question: &[&str]) -> Result<String> {
+    let mut rustc = Command::new("rustc");
+    rustc.args(question).current_dir(folder).stderr(Stdio::inherit());
+    Ok(String::from_utf8_lossy(&rustc.output().context(NO_RUST)?.stdout).trim().into())
+}
+
+/// Has rustup add a target or a component, unless the folder that it makes is there.
+pub fn add_to_toolchain(root: &Path, folder: &Path, kind: &str, name: &str) -> Result<()> {
+    if !folder.exists() {
+        eprintln!("Installing the Rust {kind} {name}");
+        let added = Command::new("rustup").args([kind, "add", name]).current_dir(root).status();
+        ensure!(added.context(NO_RUST)?.success(), "rustup could not add the {kind} {name}");
     }
     Ok(())
 }
 
+/// Installs the target of cartridges, unless the toolchain that is used in this folder has it.
+pub fn add_wasm_target(root: &Path) -> Result<()> {
+    let libraries = ask_rustc(root, &["--print", "target-libdir", "--target", WASM])?;
+    add_to_toolchain(root, Path::new(&libraries), "target", WASM)
+}
+
+/// Where the sources of Rust's own libraries are, once they are installed.
+pub fn rust_sources(root: &Path) -> Result<PathBuf> {
+    let sysroot = PathBuf::from(ask_rustc(root, &["--print", "sysroot"])?);
+    Ok(sysroot.join("lib").join("rustlib").join("src").join("rust"))
+}
+
 /// Compiler flags that keep this computer's folders out of panic messages, and so out of a site.
 pub fn anonymous_paths(root: &Path) -> Result<Vec<String>> {
-    let folders = registries()?.into_iter().chain([root.to_owned()]);
+    let folders = registries()?.into_iter().chain([rust_sources(root)?, root.to_owned()]);
     Ok(folders.map(|folder| format!("--remap-path-prefix={}=", folder.display())).collect())
 }
 

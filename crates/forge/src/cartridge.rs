@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    App, Forge, WASM,
+    App, Forge, WASM, add_wasm_target,
     link::{BackEnd, Workspace},
 };
 
@@ -12,6 +12,7 @@ const STACK_BYTES: usize = 64 * 1024;
 impl Forge<'_> {
     /// The cartridge of each of these apps, which are all for one board.
     pub fn cartridges(&self, apps: &[&App]) -> Result<Vec<Vec<u8>>> {
+        add_wasm_target(&self.root)?;
         let back_end = BackEnd {
             folder: "crates/cartridge".into(),
             package: "solderless-cartridge".into(),
@@ -20,7 +21,10 @@ impl Forge<'_> {
             kind: "[lib]\ncrate-type = ['cdylib']",
             code: format!("#![no_std]\nback_end::cartridge!(app::APP, {});\n", apps[0].board()),
             // With the stack first, overflowing it leaves the memory and traps.
-            link_arguments: vec!["--stack-first".into(), format!("-zstack-size={STACK_BYTES}")],
+            flags: vec![
+                "-Clink-arg=--stack-first".into(),
+                format!("-Clink-arg=-zstack-size={STACK_BYTES}"),
+            ],
         };
         let workspace = Workspace::generate(self, back_end, apps)?;
         ensure!(workspace.cargo("build", &[], self.tell)?, "the app does not compile");

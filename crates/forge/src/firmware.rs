@@ -37,7 +37,11 @@ impl Forge<'_> {
                    #[unsafe(no_mangle)]\nextern \"C\" fn main() -> ! { back_end::run(&app::APP) }\n"
                 .into(),
             // Without --nmagic the linker would put the ELF file's own header in flash.
-            link_arguments: vec!["-Tlink.x".into(), "--nmagic".into()],
+            flags: vec![
+                "-Clink-arg=-Tlink.x".into(),
+                "-Clink-arg=--nmagic".into(),
+                self.thumb_sysroot()?,
+            ],
         };
         let workspace = Workspace::generate(self, back_end, apps)?;
         // What the linker says is held back, because there may be a clearer way to say it.

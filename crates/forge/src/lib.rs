@@ -9,11 +9,12 @@ mod cartridge;
 mod firmware;
 mod fit;
 mod link;
+mod sysroot;
 
 use std::path::PathBuf;
 
 pub use app::App;
-pub use cargo::{THUMB, WASM, add_target, anonymous_paths};
+pub use cargo::{THUMB, WASM, add_wasm_target, anonymous_paths};
 pub use firmware::{Firmware, stored_in};
 pub use fit::{Fit, TooBig};
 

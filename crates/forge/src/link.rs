@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use crate::{
-    App, Forge, add_target, anonymous_paths,
+    App, Forge, anonymous_paths,
     cargo::{self, registries},
 };
 
@@ -47,7 +47,8 @@ pub struct BackEnd {
     /// The heading of the generated crate's one target, and the code in it.
     pub kind: &'static str,
     pub code: String,
-    pub link_arguments: Vec<String>,
+    /// For the compiler.
+    pub flags: Vec<String>,
 }
 
 /// The generated crates for some apps of one board.
@@ -61,7 +62,6 @@ impl<'a> Workspace<'a> {
     pub fn generate(forge: &'a Forge, back_end: BackEnd, apps: &[&App]) -> Result<Self> {
         let BackEnd { package, lock, target, kind, code, .. } = &back_end;
         let folder = forge.work.join(format!("{}-{target}", apps[0].board()));
-        add_target(&forge.root, target)?;
 
         let members =
             toml::Value::from(apps.iter().map(|app| linked_name(app)).collect::<Vec<_>>());
@@ -102,8 +102,7 @@ impl<'a> Workspace<'a> {
             cargo::run(fetch, &mut tell)?;
         }
         let (paths, mut cargo) = (self.write_anonymous_paths()?, Command::new("cargo"));
-        let links = self.back_end.link_arguments.iter().map(|it| format!("-Clink-arg={it}"));
-        let flags: Vec<_> = links.chain([format!("@{}", paths.display())]).collect();
+        let flags = [self.back_end.flags.clone(), vec![format!("@{}", paths.display())]].concat();
         cargo.args([subcommand, "--release", "--target", self.back_end.target, "--target-dir"]);
         cargo.arg(&self.forge.target).args(more).current_dir(&self.folder);
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));

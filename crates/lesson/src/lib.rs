@@ -172,7 +172,7 @@ pub struct Error {
 
 /// The contents of a site's file. Only the same release can read them.
 pub fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("plain data can always be encoded")
+    postcard::to_vec(value).expect("plain data can always be encoded")
 }
 
 /// The reverse of [`to_bytes`].

@@ -35,7 +35,7 @@ fn expand_task(options: TokenStream, function: ItemFn) -> Result<TokenStream> {
     })
     .parse2(options)?;
 
-    let ItemFn { attrs, vis, sig, block } = function;
+    let ItemFn { attrs, vis, sig, block, .. } = function;
     let name = &sig.ident;
     let Some(priority) = priority else {
         return Err(Error::new_spanned(name, "give the task a priority: #[task(priority = 1)]"));

@@ -173,5 +173,5 @@ fn check_names<'a>(names: impl Iterator<Item = &'a Name> + Clone) -> Result<(), 
 }
 
 fn require(is_right: bool, mistake: Mistake) -> Result<(), Mistake> {
-    if is_right { Ok(()) } else { Err(mistake) }
+    is_right.ok_or(mistake)
 }

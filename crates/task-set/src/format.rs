@@ -70,7 +70,7 @@ impl Assembler {
         read_list(unread, tasks)?;
         read_list(unread, locks)?;
         read_list(unread, queues)?;
-        if unread.is_empty() { Ok(()) } else { Err(Problem::Damaged) }
+        unread.is_empty().ok_or(Problem::Damaged)
     }
 }
 

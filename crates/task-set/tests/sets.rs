@@ -1,5 +1,7 @@
 //! The stored format, and the checks.
 
+use std::assert_matches;
+
 use proptest::prelude::*;
 use solderless_scenario::link::Link;
 use solderless_task_set::{
@@ -120,7 +122,7 @@ fn removing_a_lock_or_a_queue_takes_its_steps_along_and_keeps_the_others_right()
     set.remove_queue(0);
     assert_eq!(set.tasks[0].steps, [Take(0), Send(0), Receive(0), Release(0)]);
     assert_eq!([&set.locks[0].name, &set.queues[0].name], ["b", "q"]);
-    assert!(matches!(set.tasks[1].trigger, Trigger::Periodic { .. }));
+    assert_matches!(set.tasks[1].trigger, Trigger::Periodic { .. });
     assert_eq!((set.tasks[2].trigger, set.check()), (Trigger::Message(0), Ok(())));
 }
 

@@ -115,7 +115,7 @@ proptest! {
     fn a_mangled_file_is_refused_or_gives_ordered_tracks(place: prop::sample::Index, byte: u8) {
         let mut bytes = file(1, &[&[9, 0xFF, 0x51, 3, 3, 0, 0], &[0, 0x90, 60, 90, 20, 64, 90, 20, 60, 0]]);
         *place.get_mut(&mut bytes) = byte;
-        for track in from_midi(&bytes).map_or(Vec::new(), |import| import.tracks) {
+        for track in from_midi(&bytes).map_or_default(|import| import.tracks) {
             prop_assert!(entries(&track)[1..].is_sorted_by_key(|entry| entry.0));
         }
     }

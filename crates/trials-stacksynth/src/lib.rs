@@ -138,7 +138,7 @@ fn sawtooth(dac: Dac) {
 #[task(priority = 1)]
 async fn slow_mixer(dac: Dac) {
     let mut stream = dac.into_stream();
-    for level in Dac::MIDDLE.. {
+    for level in Dac::MIDDLE..=u16::MAX {
         let now = stream.next().await;
         work(Duration::from_micros(if now.as_millis() < 100 { 1800 } else { 2600 }));
         if !stream.fill(&[[level; 2]; BLOCK_FRAMES]) {
@@ -188,7 +188,7 @@ async fn lonely(can: Can) {
 async fn single_shots(can: Can) {
     let (mut sender, _) =
         can.start(CanSettings { retransmit: false, ..settings(false, Filter::only(0)) });
-    for round in 1.. {
+    for round in 1..=u64::MAX {
         sleep_until(Instant::from_millis(10 * round)).await;
         let outcome = sender.send(frame(0x123, 1)).await;
         let CanStatus { transmit_errors, is_bus_off, .. } = sender.status();

@@ -33,7 +33,7 @@ pub fn preemption() {
 #[task(priority = 1)]
 async fn uneven() {
     let mut period = Periodic::with_deadline(ms(10), ms(4));
-    for job in 1.. {
+    for job in 1..=u32::MAX {
         period.next().await;
         work(ms(if job % 4 == 0 { 6 } else { 1 }));
     }

@@ -2,10 +2,9 @@
 
 use core::ops::Range;
 
-use postcard::{de_flavors::crc::from_bytes_u32, ser_flavors::crc::to_slice_u32};
 use serde::{Deserialize, Serialize};
 
-use crate::{CHECKSUM, MAX_PARAMS};
+use crate::{CHECKSUM, MAX_PARAMS, take_checked};
 
 /// The settings follow the 16 KiB that belong to the loader.
 pub const SETTINGS_OFFSET: usize = 0x4000;
@@ -31,11 +30,12 @@ impl Settings {
     /// The page that holds these settings.
     pub fn to_page(&self) -> [u8; SETTINGS_SIZE] {
         let mut page = [ERASED; SETTINGS_SIZE];
-        let written = to_slice_u32(&(FORMAT, self), &mut page, CHECKSUM.digest());
-        let end = written.expect("settings fit their page").len();
+        let written =
+            postcard::to_slice(&(FORMAT, self), &mut page).expect("settings fit their page");
+        let (end, sum) = (written.len(), checksum(written).to_le_bytes());
         // Bytes that end in their own CRC always have the same CRC, so a flasher that compares the
         // page's would see no change. A second copy makes it differ.
-        page.copy_within(end - 4..end, end);
+        page[end..][..8].copy_from_slice([sum; 2].as_flattened());
         page
     }
 
@@ -44,8 +44,8 @@ impl Settings {
         if page.iter().all(|&byte| byte == ERASED) {
             return Some(Self::default());
         }
-        match from_bytes_u32(page, CHECKSUM.digest()) {
-            Ok((FORMAT, settings)) => Some(settings),
+        match take_checked(page) {
+            Some((FORMAT, settings)) => Some(settings),
             _ => None,
         }
     }

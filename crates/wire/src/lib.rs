@@ -26,6 +26,13 @@ pub use trace::{Event, ObjectId, ObjectKind, TaskId};
 /// Guards serial frames and settings. Its table takes 1 KiB of flash.
 static CHECKSUM: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
 
+/// Reads a message that is followed by its checksum.
+fn take_checked<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
+    let (message, rest) = postcard::take_from_bytes(bytes).ok()?;
+    let checksum = CHECKSUM.checksum(bytes.get(..bytes.len() - rest.len())?);
+    (rest.first_chunk() == Some(&checksum.to_le_bytes())).then_some(message)
+}
+
 /// The processor clock. Simulated time is counted in its cycles.
 pub const CPU_HZ: u64 = 80_000_000;
 /// Processor cycles in a microsecond.

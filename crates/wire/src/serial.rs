@@ -3,13 +3,11 @@
 //! A frame is a postcard message and its CRC-32, in COBS, ended by a zero. So a reader can join at
 //! any byte, and loses only the frames that were damaged.
 
-use postcard::{
-    de_flavors::crc::from_bytes_u32,
-    ser_flavors::{Cobs, Slice, crc::CrcModifier},
-};
+use cobs::{CobsEncoder, DestBufTooSmallError};
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, CHECKSUM, Record, burst::Piece};
+use crate::{Action, CHECKSUM, Record, burst::Piece, take_checked};
 
 /// The line's speed, with 8 data bits, no parity and one stop bit.
 pub const BAUD: u32 = 115_200;
@@ -67,8 +65,32 @@ pub enum Request {
 
 /// Makes a frame in `buffer`, or returns `None` if it does not fit.
 pub fn encode<'b>(message: &impl Serialize, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
-    let flavor = CrcModifier::new(Cobs::try_new(Slice::new(buffer)).ok()?, CHECKSUM.digest());
-    postcard::serialize_with_flavor(message, flavor).ok().map(|frame| &*frame)
+    let framer = Framer { encoder: CobsEncoder::new(buffer), digest: CHECKSUM.digest() };
+    let length = postcard::serialize_with_flavor(message, framer).ok()?;
+    *buffer.get_mut(length)? = 0;
+    Some(&buffer[..=length])
+}
+
+/// Encodes a message as it is written, because a board has no room for a second copy.
+struct Framer<'b> {
+    encoder: CobsEncoder<'b>,
+    digest: crc::Digest<'static, u32>,
+}
+
+impl Flavor for Framer<'_> {
+    type Output = usize;
+    type PushError = DestBufTooSmallError;
+    type FinalizeError = DestBufTooSmallError;
+
+    fn try_push(&mut self, byte: u8) -> Result<(), DestBufTooSmallError> {
+        self.digest.update(&[byte]);
+        self.encoder.push(&[byte])
+    }
+
+    fn finalize(mut self) -> Result<usize, DestBufTooSmallError> {
+        self.encoder.push(&self.digest.finalize().to_le_bytes())?;
+        Ok(self.encoder.finalize())
+    }
 }
 
 /// A frame that was too long, failed its checksum, or held no known message.
@@ -107,7 +129,7 @@ impl<const N: usize> Decoder<N> {
         (length > 0).then(|| {
             let frame = self.frame.get_mut(..length).ok_or(Damaged)?;
             let length = cobs::decode_in_place(frame).map_err(|_| Damaged)?;
-            from_bytes_u32(&frame[..length], CHECKSUM.digest()).map_err(|_| Damaged)
+            take_checked(&frame[..length]).ok_or(Damaged)
         })
     }
 }

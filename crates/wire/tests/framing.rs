@@ -4,7 +4,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use solderless_wire::{
     Record,
     image::{ERASED, SETTINGS_SIZE, Settings},
-    serial::{Damaged, Decoder, MAX_REPORT, Report, encode},
+    serial::{Damaged, Decoder, MAX_REPORT, Report, Request, encode},
 };
 
 fn frame(line: &str) -> Vec<u8> {
@@ -30,6 +30,25 @@ fn what_does_not_fit_a_frame_is_refused_at_both_ends() {
         lines(&[vec![1; 10 * MAX_REPORT], vec![0], frame("next")].concat()),
         [Err(Damaged), Ok("next".into())]
     );
+}
+
+#[test]
+fn the_bytes_are_those_that_flashed_boards_know() {
+    assert_eq!(frame("hi"), [11, 1, 7, 2, 2, 104, 105, 75, 198, 152, 228, 0]);
+    assert_eq!(encode(&Request::EnterLoader, &mut [0; 7]).unwrap(), [6, 3, 165, 160, 45, 65, 0]);
+    let page = Settings { seed: Some(300), params: None }.to_page();
+    assert_eq!(page[..14], [1, 1, 172, 2, 0, 71, 149, 143, 75, 71, 149, 143, 75, ERASED]);
+}
+
+#[test]
+fn a_frame_of_any_length_arrives_and_needs_no_room_to_spare() {
+    for length in 0..700 {
+        let line = "x".repeat(length);
+        let (sent, report) = (frame(&line), Report::Record(7, Record::Log(&line)));
+        assert_eq!(encode(&report, &mut vec![0; sent.len()]), Some(&*sent));
+        assert_eq!(encode(&report, &mut vec![0; sent.len() - 1]), None);
+        assert_eq!(lines(&sent), [Ok(line)]);
+    }
 }
 
 #[test]

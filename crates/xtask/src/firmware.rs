@@ -107,11 +107,11 @@ fn mirror(from: &Path, to: &Path) -> Result<()> {
 fn loader(shell: &Shell, board: &str) -> Result<Vec<u8>> {
     let (name, output) = (format!("loader-{board}"), root().join("target/firmware/loader"));
     let (target, manifest) = (THUMB, "firmware/loader/Cargo.toml");
-    solderless_forge::add_target(root(), target)?;
+    let flags = [anonymous_paths(root())?, vec![apps::forge().thumb_sysroot()?]].concat();
     cmd!(shell, "cargo build --quiet --release --manifest-path {manifest} --bin {name}")
         .args(["--target", target, "--target-dir"])
         .arg(&output)
-        .env("CARGO_ENCODED_RUSTFLAGS", anonymous_paths(root())?.join("\x1f"))
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .run()?;
     let elf = shell.read_binary_file(output.join(target).join("release").join(name))?;
     let (loader, _) = stored_in(&elf)?;

@@ -101,12 +101,13 @@ fn own_manifest(app: &App) -> Result<String> {
         dependencies += &format!("{name} = {dependency}\n");
     }
     Ok(format!(
-        "[package]\nname = \"{}\"\nedition = \"2024\"\n\n\
+        "[package]\nname = \"{}\"\nedition = \"2024\"\nrust-version = {}\n\n\
          [package.metadata.solderless]\nboard = \"{}\"\n\n\
          [dependencies]\n{dependencies}\n\
          [lints.rust]\nunsafe_code = \"deny\"\n\n\
          # The libraries are a workspace of their own.\n[workspace]\nexclude = [\"{LIBRARY}\"]\n",
         app.name(),
+        workspace["workspace"]["package"]["rust-version"],
         app.board(),
     ))
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use solderless_forge::{THUMB, WASM, add_target};
+use solderless_forge::{THUMB, WASM, add_wasm_target};
 use xshell::{Cmd, Shell, cmd};
 
 use crate::{apps, background::HeadStart, dist, firmware, root, tools};
@@ -70,8 +70,9 @@ fn each(flag: &str, packages: &[impl AsRef<str>]) -> Vec<String> {
 }
 
 fn lint(shell: &Shell) -> Result<()> {
-    add_target(root(), WASM)?;
-    add_target(root(), THUMB)?;
+    add_wasm_target(root())?;
+    // Cargo has lints of its own, such as for a dependency that nothing uses.
+    let _strict = shell.push_env("CARGO_BUILD_WARNINGS", "deny");
     cmd!(shell, "cargo fmt --all --check").run()?;
 
     let apps = [apps::all()?, apps::within(apps::STARTERS)?].concat();
@@ -95,7 +96,9 @@ fn lint(shell: &Shell) -> Result<()> {
         "cargo clippy --locked --target {WASM} --package solderless-cartridge {apps...} {deny...}"
     )
     .run()?;
-    cmd!(shell, "cargo clippy --locked --target {THUMB} {apps...} {deny...}").run()?;
+    let sysroot = apps::forge().thumb_sysroot()?;
+    let for_boards = |clippy: Cmd| clippy.env("CARGO_ENCODED_RUSTFLAGS", &sysroot).run();
+    for_boards(cmd!(shell, "cargo clippy --locked --target {THUMB} {apps...} {deny...}"))?;
     cmd!(
         shell,
         "cargo doc --locked --no-deps --package solderless-rtos --package solderless-board"
@@ -105,7 +108,7 @@ fn lint(shell: &Shell) -> Result<()> {
 
     let firmware = ["--manifest-path", "firmware/Cargo.toml"];
     cmd!(shell, "cargo fmt {firmware...} --all --check").run()?;
-    cmd!(shell, "cargo clippy --locked {firmware...} --target {THUMB} {deny...}").run()?;
+    for_boards(cmd!(shell, "cargo clippy --locked {firmware...} --target {THUMB} {deny...}"))?;
 
     shell.cmd(tools::add_actionlint(shell)?).args(shell.read_dir(".github/workflows")?).run()?;
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use solderless_forge::{WASM, add_target};
+use solderless_forge::add_wasm_target;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::root;
@@ -34,7 +34,7 @@ pub fn run_aside(command: Cmd) -> Result<()> {
 
 /// Puts Trunk, and the programs that it runs, on the shell's path.
 pub fn add_web_tools(shell: &Shell) -> Result<()> {
-    add_target(root(), WASM)?;
+    add_wasm_target(root())?;
     if which::which("micromamba").is_ok() {
         from_conda_forge(shell, "trunk", TRUNK)?;
         from_conda_forge(shell, "binaryen", BINARYEN)?;

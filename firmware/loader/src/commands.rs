@@ -63,7 +63,7 @@ pub fn serve(chip: &mut impl Hardware, code: u8) -> Outcome<Option<Command>> {
 }
 
 fn require(condition: bool) -> Outcome {
-    condition.then_some(()).ok_or(Failure::Refused)
+    condition.ok_or(Failure::Refused)
 }
 
 struct Exchange<'a, H>(&'a mut H);

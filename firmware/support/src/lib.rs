@@ -10,6 +10,8 @@ mod memmove;
 pub mod scheduler;
 
 use cortex_m::peripheral::{NVIC, SCB};
+// It has the reset handler, which only the vector table refers to.
+use cortex_m_rt as _;
 use solderless_board::{App, log, port::System};
 use solderless_wire::{
     Action, HIGHEST_PRIORITY,

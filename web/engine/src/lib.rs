@@ -128,7 +128,7 @@ impl Engine for Browser {
 }
 
 fn message(error: &JsValue) -> String {
-    error.dyn_ref::<Error>().map(|error| error.message().into()).unwrap_or_default()
+    error.dyn_ref::<Error>().map_or_default(|error| error.message().into())
 }
 
 /// Browsers tell traps apart only in words, and each in its own.

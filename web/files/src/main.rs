@@ -20,10 +20,7 @@ fn work(job: Job) -> Answer {
     match job {
         Job::OpenLink(url) => {
             let (link, named) = Link::open(&url).map_err(|error| error.to_string())?;
-            Ok((
-                vec![link.to_plain()],
-                named.map(|it| it.fingerprint.to_string()).unwrap_or_default(),
-            ))
+            Ok((vec![link.to_plain()], named.map_or_default(|it| it.fingerprint.to_string())))
         }
         Job::OpenMidi(bytes) => {
             let import = solderless_tracks::from_midi(&bytes).map_err(|error| error.to_string())?;

@@ -65,7 +65,7 @@ pub fn is_cartridge(file: &File) -> bool {
 pub async fn read(file: &Blob, limit: usize) -> Vec<u8> {
     let Ok(start) = file.slice_with_f64_and_f64(0.0, limit as f64 + 1.0) else { return Vec::new() };
     let buffer = JsFuture::from(start.array_buffer()).await;
-    buffer.map_or(Vec::new(), |buffer| Uint8Array::new(&buffer).to_vec())
+    buffer.map_or_default(|buffer| Uint8Array::new(&buffer).to_vec())
 }
 
 /// Offers a file as a download.

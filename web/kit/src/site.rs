@@ -25,7 +25,7 @@ pub async fn fetch(path: &str) -> Result<Vec<u8>, String> {
     match fetched.await {
         Some((200, bytes)) => Ok(bytes),
         // So `solderless dev` explains why it cannot make a file.
-        Some((409, reason)) => Err(String::from_utf8_lossy(&reason).into()),
+        Some((409, reason)) => Err(String::from_utf8_lossy_owned(reason)),
         _ => Err(String::new()),
     }
 }

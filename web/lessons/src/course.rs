@@ -146,7 +146,7 @@ impl Course {
             self.host.ask(&Errand::ShowTab(String::new()));
         }
         // No name at all closes the drawer.
-        let span = span_us.map(|span| format!(" {span}")).unwrap_or_default();
+        let span = span_us.map_or_default(|span| format!(" {span}"));
         self.host.ask(&Errand::ShowTab(name + &span));
     }
 }

@@ -155,7 +155,7 @@ impl Runner {
             String::from(if is_loose(&opened.cartridge) { "loose." } else { "" })
                 + &opened.manifest.name
         };
-        self.opened.read_untracked().as_ref().map(name).unwrap_or_default()
+        self.opened.read_untracked().as_ref().map_or_default(name)
     }
 
     /// The address changes a moment before the view does, and the next entry must not get this run.

@@ -30,7 +30,7 @@ fn colour(kind: MarkKind) -> &'static str {
 
 fn watch(status: &Status, name: &str) -> String {
     let found = status.watches.iter().find(|(watch, _)| watch == name);
-    found.map(|(_, value)| value.to_string()).unwrap_or_default()
+    found.map_or_default(|(_, value)| value.to_string())
 }
 
 #[component]

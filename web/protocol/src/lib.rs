@@ -307,7 +307,7 @@ pub type Answer = Result<(Vec<Vec<u8>>, String), String>;
 
 /// Makes a message fit for `postMessage`.
 pub fn pack(message: &impl Serialize) -> JsValue {
-    let bytes = postcard::to_allocvec(message).ok().unwrap_or_default();
+    let bytes = postcard::to_vec(message).ok().unwrap_or_default();
     Uint8Array::from(bytes.as_slice()).into()
 }
 

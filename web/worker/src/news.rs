@@ -179,7 +179,7 @@ impl News {
             can_undo: deck.can_undo(),
             title: scenario.title.clone(),
             caption: (!scenario.captions.is_empty())
-                .then(|| caption.map(|caption| caption.text.clone()).unwrap_or_default()),
+                .then(|| caption.map_or_default(|caption| caption.text.clone())),
             is_paused: run.is_paused,
             replay_ms: (!deck.is_own()).then(|| deck.end_ms()),
             watches: bench.watches(),

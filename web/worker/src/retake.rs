@@ -73,9 +73,9 @@ impl Tap {
         let mut piece = TracePiece { starts_over: true, from: start, ..TracePiece::default() };
         if let Some(board) = bench.board(wish.board) {
             board.analysis.recap(&mut |event| {
-                piece.records.extend(
-                    postcard::to_allocvec(&(start, Record::Trace(event))).unwrap_or_default(),
-                );
+                piece
+                    .records
+                    .extend(postcard::to_vec(&(start, Record::Trace(event))).unwrap_or_default());
             });
         }
         let mut gathered = Gathered { wish, piece };

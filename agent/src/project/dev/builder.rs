@@ -147,7 +147,7 @@ impl Builder {
         let mut index = site::index()?;
         index.public_url = self.public_url.clone().or(index.public_url);
         let cartridge =
-            format!("dev/{}.wasm", own.map(|own| own.fingerprint.to_string()).unwrap_or_default());
+            format!("dev/{}.wasm", own.map_or_default(|own| own.fingerprint.to_string()));
         // The address that was printed has the package's name, which the app need not share.
         for (name, card) in [(self.project.app.name(), false)]
             .into_iter()

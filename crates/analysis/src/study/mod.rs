@@ -78,7 +78,7 @@ impl Study {
             Some((period, _)) => vec![Demand { jobs: 1, cost: worst.job.cost, period }],
             None => worst
                 .arrivals
-                .limits(None, Some(until - from).filter(|_| !is_saturated || worst.jobs < 3)),
+                .limits(None, (!is_saturated || worst.jobs < 3).then_some(until - from)),
         };
         lanes.retain(|lane| !limits(lane).is_empty());
         let limits: Vec<_> = lanes.iter().map(limits).collect();
@@ -200,7 +200,7 @@ fn model(
         demand,
         other_limits: Vec::new(),
         ceiling_blocking: in_the_way.map(|(_, usage)| usage.cost).max().unwrap_or(0),
-        waits: lane.meter.timing.map(|_| waits(&worst.job)).unwrap_or_default(),
+        waits: lane.meter.timing.map_or_default(|_| waits(&worst.job)),
         holds: worst.sections.iter().filter_map(hold).collect(),
     }
 }

@@ -17,8 +17,7 @@ pub struct Table {
 impl Row {
     /// Whether its bound is within its deadline, if it has one.
     pub fn meets_deadline(&self) -> Option<bool> {
-        Some(self.bound.is_ok_and(|bound| Some(bound.response) <= self.deadline))
-            .filter(|_| self.deadline.is_some())
+        self.deadline.map(|deadline| self.bound.is_ok_and(|bound| bound.response <= deadline))
     }
 
     fn interval(&self, demand: Demand) -> String {

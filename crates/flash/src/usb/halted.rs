@@ -88,6 +88,6 @@ impl<D: Debugger> Target for Halted<D> {
         let will_boot = chips::boot_from_flash(self.chip, &mut self.debugger).await?;
         cortex::reset_and_halt(&mut self.debugger).await?;
         cortex::release(&mut self.debugger).await?;
-        if will_boot { Ok(()) } else { Err(Problem::NeedsPowerCycle) }
+        will_boot.ok_or(Problem::NeedsPowerCycle)
     }
 }

@@ -76,7 +76,7 @@ fn check(event: &Event, written: &str, depth: usize) -> Result<(), String> {
             let address = dest_url.to_ascii_lowercase();
             let is_safe =
                 ["https://", "http://", "#"].iter().any(|start| address.starts_with(start));
-            is_safe.then_some(()).ok_or("a link begins with https://, http:// or #".into())
+            is_safe.ok_or("a link begins with https://, http:// or #".into())
         }
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(kind)))
             if depth > 1 && matches!(&*kind.to_ascii_lowercase(), "bench" | "source") =>

@@ -181,7 +181,7 @@ fn blame<T>(key: &'static str, result: Result<T, String>) -> Result<T, Mistake> 
 }
 
 fn require(key: &'static str, holds: bool, problem: impl Fn() -> String) -> Result<(), Mistake> {
-    if holds { Ok(()) } else { Err((key, problem())) }
+    holds.ok_or_else(|| (key, problem()))
 }
 
 fn within(key: &'static str, number: Decimal, least: i64, most: i64) -> Result<(), Mistake> {

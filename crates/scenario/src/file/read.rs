@@ -41,14 +41,11 @@ pub fn read(
 
 /// The text of a file: UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    // A library of encodings would put its tables into what a phone loads for a lesson.
-    let (rest, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => return String::from_utf8_lossy(rest),
-    };
-    let units = rest.chunks(2).map(|pair| pair.try_into().map_or(0xFFFD, unit));
-    String::from_utf16_lossy(&units.collect::<Vec<_>>()).into()
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => String::from_utf16le_lossy(rest).into(),
+        [0xFE, 0xFF, rest @ ..] => String::from_utf16be_lossy(rest).into(),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    }
 }
 
 /// Another encoding's letters do no harm in a comment, but would change a title or a log's text.

@@ -307,7 +307,7 @@ fn inflate<T: DeserializeOwned>(column: &[u8]) -> Result<Vec<T>, LinkError> {
 }
 
 fn to_bytes(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(value).expect("plain data can always be encoded")
+    postcard::to_vec(value).expect("plain data can always be encoded")
 }
 
 fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LinkError> {

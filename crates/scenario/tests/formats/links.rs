@@ -1,5 +1,7 @@
 //! Links, as they arrive.
 
+use std::assert_matches;
+
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use solderless_scenario::{
     Caption, Input, MAX_DURATION_MS, MAX_INPUTS, Scenario, Value, file,
@@ -102,7 +104,7 @@ fn no_cut_and_no_changed_character_leaves_a_link_that_plays() {
                 match Link::from_url(changed) {
                     Ok(opened) => assert!(is_harmless && opened == whole, "{changed}"),
                     Err(error) => {
-                        assert!(matches!(error, LinkError::Altered | LinkError::CutShort))
+                        assert_matches!(error, LinkError::Altered | LinkError::CutShort)
                     }
                 }
             }
@@ -133,7 +135,7 @@ fn a_newer_an_oversized_and_a_highly_compressed_link_each_say_so() {
     assert_eq!(Link::from_url(&link), Err(LinkError::TooManyInputs));
     // An empty scenario's seven fields, and then a first column of 20 MB of zeros.
     let bomb = miniz_oxide::deflate::compress_to_vec(&vec![0; 20_000_000], 6);
-    let body = postcard::to_allocvec(&([0_u8; 7], bomb, [0_u8; 3])).unwrap();
+    let body = postcard::to_vec(&([0_u8; 7], bomb, [0_u8; 3])).unwrap();
     assert_eq!(Link::from_url(&sealed(1, &body)), Err(LinkError::TooManyInputs));
     let scenario = Scenario::new(&"x".repeat(MAX_PAYLOAD), 1);
     assert_eq!(Link { scenario, outcome: Vec::new() }.to_url(""), Err(LinkError::TooLong));

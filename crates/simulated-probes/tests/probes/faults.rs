@@ -1,6 +1,6 @@
 //! Flashing when something is wrong.
 
-use std::thread;
+use std::{assert_matches, thread};
 
 use solderless_flash::{
     Chip, Image, Problem, System, flash,
@@ -232,7 +232,7 @@ fn an_image_for_the_other_board_is_refused() {
         let other = Chip::ALL.into_iter().find(|&other| other != chip).unwrap();
         let board = SimulatedBoard::holding(chip, small(chip, 1).bytes());
         let problem = route.flash(&board, &small(other, 2)).unwrap_err();
-        assert!(matches!(problem, Problem::WrongChip { wanted, .. } if wanted == other));
+        assert_matches!(problem, Problem::WrongChip { wanted, .. } if wanted == other);
         assert_eq!(board.erasures(), 0);
     }
 }

@@ -117,7 +117,7 @@ fn App(host: Host, link: Link, is_open: Memo<bool>) -> impl IntoView {
             Some(Ok(burst)) => view! {
                 <p class="small">{format!("The board recorded {} ms. Recording takes some of its time.", burst.cycles() / CYCLES_PER_MILLI)}</p>
                 <TaskTable tasks=Signal::stored(burst.analysis().tasks(burst.cycles())) />
-                <button class="button" on:click=move |_| host.ask(&Errand::Inspect(postcard::to_allocvec(&burst).unwrap_or_default()))>
+                <button class="button" on:click=move |_| host.ask(&Errand::Inspect(postcard::to_vec(&burst).unwrap_or_default()))>
                     "Show it in the instruments"
                 </button>
             }.into_any(),

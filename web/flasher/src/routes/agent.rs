@@ -87,8 +87,7 @@ impl Agent {
                 within(PATIENCE, async { next_chunk(&reader).await.map_err(|_| Problem::Silent) });
             unread.extend(chunk.await.ok().flatten().ok_or_else(lost)?);
             while let Some(end) = unread.iter().position(|&byte| byte == 0) {
-                let mut frame: Vec<_> = unread.drain(..=end).collect();
-                match postcard::from_bytes_cobs(&mut frame).map_err(|_| lost())? {
+                match Event::from_frame(unread.drain(..=end).collect()).ok_or_else(lost)? {
                     Event::Progress(progress) => (job.progress)(progress),
                     Event::Ended(ending) => return Ok(ending),
                 }

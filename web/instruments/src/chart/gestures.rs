@@ -52,9 +52,7 @@ impl Gestures {
         let ((across, down, width), mut pointers) = (place(&event), self.pointers.get_value());
         let Some(moved) = pointers.iter().position(|pointer| pointer.0 == event.pointer_id())
         else {
-            return self
-                .hover
-                .set(Some((across, down)).filter(|_| event.pointer_type() == "mouse"));
+            return self.hover.set((event.pointer_type() == "mouse").then_some((across, down)));
         };
         let before = std::mem::replace(&mut pointers[moved].1, across);
         if !self.is_dragging.get_value() && (across - before).abs() * width < SLOP {

@@ -123,7 +123,7 @@ impl Strip<'_> {
                 _ => self.level(from, until, None),
             }
             self.label(self.across(from, until), 0.5, || {
-                period.map(|&period| row::tone(period)).unwrap_or_default()
+                period.map_or_default(|&period| row::tone(period))
             });
         });
     }

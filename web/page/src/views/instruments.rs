@@ -111,7 +111,7 @@ fn Watches(runner: Runner) -> impl IntoView {
     let count = Memo::new(move |_| runner.status.read().watches.len() as u8);
     let watch = move |place: u8| {
         let watch = move || runner.status.read().watches.get(usize::from(place)).cloned();
-        let name = move || watch().map(|(name, _)| name).unwrap_or_default();
+        let name = move || watch().map_or_default(|(name, _)| name);
         let expect = move |_| {
             runner.pause(true);
             show(runner, "edit");
@@ -120,7 +120,7 @@ fn Watches(runner: Runner) -> impl IntoView {
         view! {
             <div aria-atomic="true">
                 <dt>{name}</dt>
-                <dd><button title="Expect this value at this moment" on:click=expect>{move || watch().map(|(_, value)| value.to_string()).unwrap_or_default()}</button></dd>
+                <dd><button title="Expect this value at this moment" on:click=expect>{move || watch().map_or_default(|(_, value)| value.to_string())}</button></dd>
             </div>
         }
     };
@@ -145,7 +145,7 @@ fn Sound(runner: Runner) -> impl IntoView {
 
 #[component]
 fn Help(runner: Runner, is_synth: bool) -> impl IntoView {
-    let help = move || runner.opened.get().map(|opened| opened.manifest.help).unwrap_or_default();
+    let help = move || runner.opened.get().map_or_default(|opened| opened.manifest.help);
     view! {
         {move || help().lines().map(|line| view! { <p>{line.to_owned()}</p> }).collect_view()}
         <p class="small">

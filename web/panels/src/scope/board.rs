@@ -105,8 +105,7 @@ impl Board {
 
     /// Starts again at another sample rate, and otherwise as things stand.
     pub fn restart_at(self, rate: &str) {
-        let mut params =
-            self.opened.get_untracked().map(|opened| opened.params).unwrap_or_default();
+        let mut params = self.opened.get_untracked().map_or_default(|opened| opened.params);
         let kept =
             ["mode", "method", "coupling"].map(|name| (name, untrack(|| watch(self.status, name))));
         for (name, value) in kept.into_iter().chain([("rate", Value::Choice(rate.into()))]) {

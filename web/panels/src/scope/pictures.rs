@@ -139,8 +139,7 @@ impl Scope {
     fn put(self, shown: Shown, source: Source) {
         // A drawing that only grows is sent only once, which keeps a run's link short.
         let told = self.told.get_value();
-        let [told, wanted] =
-            [&told, &shown.messages].map(|all| all.strip_suffix(&[Message::Show]).unwrap_or(all));
+        let [told, wanted] = [&told, &shown.messages].map(|all| all.trim_suffix(&[Message::Show]));
         match wanted.strip_prefix(told) {
             _ if wanted.is_empty() => self.board.tell([Message::Clear]),
             news => self.board.tell(news.unwrap_or(wanted).iter().copied()),

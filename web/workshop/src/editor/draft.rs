@@ -62,8 +62,7 @@ impl Draft {
             earlier: self.earlier.iter().flat_map(format::pieces).collect(),
             unfolded: self.unfolded,
         };
-        let text: String =
-            postcard::to_allocvec(&stored).ok()?.into_iter().map(char::from).collect();
+        let text: String = postcard::to_vec(&stored).ok()?.into_iter().map(char::from).collect();
         window().local_storage().ok()??.set_item(KEY, &text).ok()
     }
 
@@ -93,7 +92,7 @@ pub struct TaskAt {
 
 impl TaskAt {
     pub fn read<T: Default>(self, look: impl FnOnce(&Task) -> T) -> T {
-        self.draft.read().set.tasks.get(self.place).map(look).unwrap_or_default()
+        self.draft.read().set.tasks.get(self.place).map_or_default(look)
     }
 
     pub fn change(self, change: impl FnOnce(&mut Task)) {

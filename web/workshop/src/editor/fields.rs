@@ -28,7 +28,7 @@ pub fn thousandths(
         let (value, Some(input)) = (value(), input.get()) else { return };
         let is_being_cleared = value == Some(0) && input.matches(":focus").unwrap_or(false);
         if typed(&input) != value && !(is_being_cleared && typed(&input).is_none()) {
-            input.set_value(&value.map(|value| in_ms(value.into())).unwrap_or_default());
+            input.set_value(&value.map_or_default(|value| in_ms(value.into())));
         }
     });
     view! {

@@ -32,7 +32,7 @@ fn lock(draft: RwSignal<Draft>, place: usize) -> AnyView {
     let lock = move || draft.read().set.locks.get(place).cloned();
     let change =
         move |change: &dyn Fn(&mut Lock)| draft.update(|draft| change(&mut draft.set.locks[place]));
-    let name = move || lock().map(|lock| lock.name).unwrap_or_default();
+    let name = move || lock().map_or_default(|lock| lock.name);
     let kinds = move || {
         let kinds = vec!["Mutex".into(), "Ceiling lock".into()];
         (kinds, lock().is_some_and(|lock| lock.has_ceiling).into())
@@ -54,7 +54,7 @@ fn queue(draft: RwSignal<Draft>, place: usize) -> AnyView {
     let change = move |change: &dyn Fn(&mut Queue)| {
         draft.update(|draft| change(&mut draft.set.queues[place]))
     };
-    let name = move || queue().map(|queue| queue.name).unwrap_or_default();
+    let name = move || queue().map_or_default(|queue| queue.name);
     let lengths = move || {
         let lengths = (1..=MAX_QUEUE_LENGTH).map(|length| format!("Queue of {length}"));
         (lengths.collect(), queue().map_or(0, |queue| queue.length.saturating_sub(1).into()))

@@ -1,5 +1,7 @@
 //! A solid that tumbles, seen in perspective.
 
+use core::f32::consts::GOLDEN_RATIO;
+
 use heapless::Vec;
 use solderless_beam::{Point, Sketch};
 use solderless_rtos::Word;
@@ -12,7 +14,6 @@ use crate::{
 
 type Vertex = [f32; 3];
 
-const GOLDEN_RATIO: f32 = 1.618_034;
 /// From the eye to the solid's centre. Its vertices are at 1 from there.
 const EYE: f32 = 3.5;
 /// Radians in a second, about the upright and the level axis, when the stick is left alone.
