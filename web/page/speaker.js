@@ -3,7 +3,8 @@
 
 // A block holds this many samples for the left, and then as many for the right.
 const BLOCK = 128;
-const GIVE_UP_SECONDS = 30;
+// The page ends a worker that has been silent for less than half of this.
+const GIVE_UP_SECONDS = 10;
 
 class Speaker extends AudioWorkletProcessor {
   /** @type {Float32Array<ArrayBuffer>[]} */
@@ -32,7 +33,10 @@ class Speaker extends AudioWorkletProcessor {
     }
     // The run's worker may have been ended, and then this node must be free to go too.
     this.starvedBlocks = block ? 0 : this.starvedBlocks + 1;
-    return this.starvedBlocks * BLOCK < GIVE_UP_SECONDS * sampleRate;
+    const isFed = this.starvedBlocks * BLOCK < GIVE_UP_SECONDS * sampleRate;
+    // An open port would keep it in memory for good.
+    if (!isFed) this.port.close();
+    return isFed;
   }
 }
 
