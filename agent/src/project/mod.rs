@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
-use solderless_forge::{App, Firmware, Forge, LIBRARY};
+use solderless_forge::{App, Firmware, Forge, LIBRARY, raise_toolchain};
 use solderless_scenario::Manifest;
 use solderless_site::Files;
 
@@ -81,6 +81,7 @@ impl Project {
         if !library.exists() {
             tell(&format!("Unpacking this release's libraries into {LIBRARY}/"));
             solderless_site::write(&library, &sources(LIBRARY)?)?;
+            raise_toolchain(&root, tell)?;
         }
         let target = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), PathBuf::from);
         let target = std::path::absolute(target)?.join("solderless");

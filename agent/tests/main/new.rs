@@ -67,6 +67,24 @@ fn what_cannot_be_made_is_refused() {
 }
 
 #[test]
+fn an_older_app_that_takes_these_libraries_gets_the_rust_that_they_need() {
+    let folder = tempfile::tempdir().unwrap();
+    within(folder.path(), &["new", ".", "--board", "launchpad"]);
+    let pin = folder.path().join("rust-toolchain.toml");
+    let ours = fs::read_to_string(&pin).unwrap();
+    let version = ours.split('"').nth(1).unwrap();
+    for (before, after) in [("1.95.0", version), ("1.999.0", "1.999.0"), ("stable", "stable")] {
+        let file = |channel| format!("\u{feff}# Mine\r\n{}", ours.replace(version, channel));
+        fs::write(&pin, file(before)).unwrap();
+        fs::remove_dir_all(folder.path().join("solderless")).unwrap();
+        // With no compiler to find, the build ends there.
+        let built = finish(command().current_dir(folder.path()).env("PATH", "").arg("build"));
+        built.assert_refused("needs Rust");
+        assert_eq!(fs::read_to_string(&pin).unwrap(), file(after));
+    }
+}
+
+#[test]
 fn a_lecturer_s_mistake_stops_the_build_and_spares_the_site() {
     let folder = tempfile::tempdir().unwrap();
     let (lesson, site) = (folder.path().join("lessons/mine"), folder.path().join("dist/site"));

@@ -10,6 +10,7 @@ mod firmware;
 mod fit;
 mod link;
 mod sysroot;
+mod toolchain;
 
 use std::path::PathBuf;
 
@@ -17,6 +18,7 @@ pub use app::App;
 pub use cargo::{THUMB, WASM, add_wasm_target, anonymous_paths};
 pub use firmware::{Firmware, stored_in};
 pub use fit::{Fit, TooBig};
+pub use toolchain::raise_toolchain;
 
 /// The folder of the libraries, within a user's app.
 pub const LIBRARY: &str = "solderless";

@@ -122,12 +122,12 @@ pub fn find(shell: &Shell, program: &str) -> Result<PathBuf> {
 
 /// Installs the linters and the browser driver into `web/node_modules`, and returns npm.
 pub fn add_node_packages(shell: &Shell) -> Result<PathBuf> {
-    let npm = from_system(shell, &["npm"], "npm")?;
+    let npm = find(shell, "npm").context("install Node.js 26 from https://nodejs.org")?;
     let (lock, receipt) = (shell.read_file("web/package-lock.json")?, "web/node_modules/installed");
     if shell.read_file(receipt).ok().as_ref() != Some(&lock) {
         eprintln!("Installing the packages of web/package.json");
         let _inside = shell.push_dir("web");
-        run_aside(cmd!(shell, "{npm} ci --no-audit --no-fund"))?;
+        run_aside(cmd!(shell, "{npm} ci --engine-strict --no-audit --no-fund"))?;
         shell.write_file("node_modules/installed", lock)?;
     }
     Ok(npm)
