@@ -48,8 +48,8 @@ test("going from app to app leaves no worker, element or listener behind", async
   t.after(() => page.close());
   const heldAfter = async (switches) => {
     await switchApps(page, switches);
-    const { nodes, listeners } = await heldBy(page);
-    return { nodes, listeners };
+    const { nodes, listeners, audioNodes } = await heldBy(page);
+    return { nodes, listeners, audioNodes };
   };
   assert.deepEqual(await heldAfter(5), await heldAfter(5));
 });

@@ -13,7 +13,7 @@ pub use display::Display;
 pub use host::Host;
 pub use paint::paint;
 pub use qr::{MOST_QR_CHARACTERS, QrCode};
-pub use speaker::speaker;
+pub use speaker::{line_to, speaker};
 pub use task_table::TaskTable;
 
 /// Minutes, seconds and tenths.

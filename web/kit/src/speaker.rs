@@ -3,7 +3,9 @@
 use js_sys::{Array, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AudioContext, AudioWorkletNode, AudioWorkletNodeOptions};
+use web_sys::{
+    AudioContext, AudioWorkletNode, AudioWorkletNodeOptions, MessageChannel, MessagePort,
+};
 
 /// Sound kept ready beyond the device's own buffer, for when the worker is scheduled late.
 const SLACK_SECONDS: f64 = 0.022;
@@ -20,4 +22,11 @@ pub async fn speaker(context: &AudioContext) -> Result<AudioWorkletNode, JsValue
     let blocks = ((latency + SLACK_SECONDS) * f64::from(context.sample_rate()) / BLOCK).ceil();
     options.set_processor_options(Some(&Array::of1(&blocks.into())));
     AudioWorkletNode::new_with_options(context, "speaker", &options)
+}
+
+/// A port for a worker to feed this speaker through. It takes the place of any earlier one.
+pub fn line_to(speaker: &AudioWorkletNode) -> Result<MessagePort, JsValue> {
+    let line = MessageChannel::new()?;
+    speaker.port()?.post_message_with_transferable(&JsValue::NULL, &Array::of1(&line.port1()))?;
+    Ok(line.port2())
 }

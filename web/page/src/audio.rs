@@ -1,4 +1,4 @@
-//! The page's one audio context, and the speaker nodes that workers feed.
+//! The page's one audio context, and the speaker that workers feed.
 
 use leptos::{ev, prelude::*};
 use solderless_bench::SAMPLE_RATE;
@@ -10,6 +10,8 @@ use web_sys::{
 #[derive(Clone, Copy)]
 pub struct Audio {
     graph: StoredValue<Option<Graph>, LocalStorage>,
+    /// One serves every run, because a browser is slow to free those that are done with.
+    speaker: StoredValue<Option<AudioWorkletNode>, LocalStorage>,
     pub is_muted: RwSignal<bool>,
     /// Browsers allow sound only after a key press or a click.
     pub is_allowed: RwSignal<bool>,
@@ -26,6 +28,7 @@ impl Audio {
     pub fn new() -> Self {
         let audio = Self {
             graph: StoredValue::new_local(None),
+            speaker: StoredValue::new_local(None),
             is_muted: RwSignal::new(false),
             is_allowed: RwSignal::new(false),
         };
@@ -48,12 +51,17 @@ impl Audio {
         self.graph.get_value().map(|graph| graph.analyser)
     }
 
-    /// A new speaker, connected to the output.
+    /// The speaker, connected to the output.
     pub async fn speaker(self) -> Result<AudioWorkletNode, JsValue> {
+        if let Some(speaker) = self.speaker.get_value() {
+            return Ok(speaker);
+        }
         let graph = self.graph.get_value().map_or_else(|| self.build(), Ok)?;
-        let node = solderless_kit::speaker(&graph.context).await?;
-        node.connect_with_audio_node(&graph.analyser)?;
-        Ok(node)
+        let made = solderless_kit::speaker(&graph.context).await?;
+        // Another run may have made one meanwhile.
+        let speaker = self.speaker.write_value().get_or_insert(made).clone();
+        speaker.connect_with_audio_node(&graph.analyser)?;
+        Ok(speaker)
     }
 
     fn build(self) -> Result<Graph, JsValue> {

@@ -4,7 +4,7 @@ use gloo_timers::callback::Interval;
 use solderless_kit::site::address;
 use solderless_protocol::{HEARTBEAT_MS, Plan};
 use wasm_bindgen::prelude::*;
-use web_sys::{AudioWorkletNode, MessageEvent, Worker};
+use web_sys::{MessageEvent, Worker};
 
 pub struct Connection {
     pub worker: Worker,
@@ -13,7 +13,6 @@ pub struct Connection {
     pub is_used: bool,
     /// That run, until the worker is ready for it.
     pub plan: Option<Plan>,
-    pub speaker: Option<AudioWorkletNode>,
     /// `None` until the run has started: a slow download is not a stuck worker.
     pub silent_ticks: Option<u32>,
     _on_message: Closure<dyn Fn(MessageEvent)>,
@@ -37,7 +36,6 @@ impl Connection {
             is_ready: false,
             is_used: false,
             plan: None,
-            speaker: None,
             silent_ticks: None,
             _on_message: on_message,
             _on_error: on_error,
@@ -51,6 +49,5 @@ impl Drop for Connection {
         self.worker.set_onmessage(None);
         self.worker.set_onerror(None);
         self.worker.terminate();
-        self.speaker.as_ref().map(|speaker| speaker.disconnect());
     }
 }

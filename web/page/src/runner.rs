@@ -3,7 +3,7 @@
 use js_sys::{Array, Function};
 use leptos::prelude::*;
 use solderless_bench::Screen;
-use solderless_kit::{files, site::Site};
+use solderless_kit::{files, line_to, site::Site};
 use solderless_protocol::{
     BoardState, Job, Opened, PageNotice, Plan, Request, Status, is_loose, pack, unpack,
 };
@@ -302,11 +302,9 @@ impl Runner {
         spawn_local(async move {
             // Without a speaker the run is silent, and keeps time by the wall clock.
             let Ok(speaker) = audio.speaker().await else { return };
-            if self.with_connection(|connection| connection.worker == worker) != Some(true) {
-                return drop(speaker.disconnect());
+            if self.with_connection(|connection| connection.worker == worker) == Some(true) {
+                let _ = line_to(&speaker).map(|port| self.send_packed(&port));
             }
-            let _ = speaker.port().map(|port| self.send_packed(&port));
-            self.with_connection(|connection| connection.speaker = Some(speaker));
         });
     }
 

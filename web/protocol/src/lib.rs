@@ -23,7 +23,7 @@ pub const REAL_TIME: u32 = 1000;
 /// The worker sends a [`Status`] at least this often, to show that it is alive.
 pub const HEARTBEAT_MS: u32 = 100;
 
-/// From the page. Its only other message is the `MessagePort` of the audio worklet.
+/// From the page. Its only other message is a `MessagePort` to the audio worklet.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Starts the worker's one run.

@@ -4,7 +4,7 @@ use std::{ops::Deref, rc::Rc};
 
 use js_sys::Reflect;
 use leptos::prelude::*;
-use solderless_kit::speaker;
+use solderless_kit::{line_to, speaker};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AudioContext, AudioContextOptions, AudioContextState, AudioNode, GainNode};
@@ -139,7 +139,7 @@ impl Output {
                     let Some(graph) = graph.upgrade() else { return };
                     let connect = |node: web_sys::AudioWorkletNode| {
                         node.connect_with_audio_node(&graph.entrance)?;
-                        node.port().map(|port| board.host.send_speaker(&port))
+                        line_to(&node).map(|port| board.host.send_speaker(&port))
                     };
                     made.and_then(connect).unwrap_or_else(|error| self.fail(&error));
                 });
