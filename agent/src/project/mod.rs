@@ -78,7 +78,8 @@ impl Project {
     fn forge<'a>(&self, tell: &'a dyn Fn(&str)) -> Result<Forge<'a>> {
         let root = self.app.folder.clone();
         let library = root.join(LIBRARY);
-        if !library.exists() {
+        let is_new = !library.exists();
+        if is_new {
             tell(&format!("Unpacking this release's libraries into {LIBRARY}/"));
             solderless_site::write(&library, &sources(LIBRARY)?)?;
             raise_toolchain(&root, tell)?;
@@ -87,7 +88,7 @@ impl Project {
         let target = std::path::absolute(target)?.join("solderless");
         let forge = Forge { library, work: root.join("target/linked"), target, root, tell };
         let changed = |file| forge.root.join(file).metadata().and_then(|it| it.modified()).ok();
-        if changed("Cargo.toml") >= changed("Cargo.lock") {
+        if is_new || changed("Cargo.toml") >= changed("Cargo.lock") {
             forge.lock()?;
         }
         Ok(forge)

@@ -9,6 +9,7 @@ mod cartridge;
 mod firmware;
 mod fit;
 mod link;
+mod locks;
 mod sysroot;
 mod toolchain;
 

@@ -1,7 +1,6 @@
 //! Generates the crates that join apps to a back end, and builds them.
 
 use std::{
-    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -12,6 +11,7 @@ use anyhow::{Context, Result};
 use crate::{
     App, Forge, anonymous_paths,
     cargo::{self, registries},
+    locks::join_locks,
 };
 
 /// The same for cartridges and firmware, so that the meter sees much the same code as a chip does.
@@ -159,20 +159,4 @@ fn write(path: &Path, text: &str) -> Result<()> {
     let written =
         path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
     written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// The packages of several lock files, so that the apps and the back end both keep their versions.
-fn join_locks(paths: &[PathBuf]) -> Result<String> {
-    let mut packages = BTreeMap::new();
-    for path in paths {
-        let cannot = || format!("cannot read {}", path.display());
-        let lock: toml::Table =
-            fs::read_to_string(path).with_context(cannot)?.parse().with_context(cannot)?;
-        for package in lock.get("package").and_then(toml::Value::as_array).into_iter().flatten() {
-            let key = ["name", "version"].map(|key| package.get(key).map(ToString::to_string));
-            packages.insert(key, package.clone());
-        }
-    }
-    let packages: Vec<_> = packages.into_values().collect();
-    Ok(toml::toml! { version = 4 package = packages }.to_string())
 }
