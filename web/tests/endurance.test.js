@@ -43,7 +43,7 @@ test("a run outlasts suspended sound and a frozen tab, and still replays exactly
   assert.equal(runOnCommandLine(link).digest, digest);
 });
 
-test("going from app to app leaves no worker, element or listener behind", async (t) => {
+test("going from app to app leaves no worker, element, listener or audio node behind", async (t) => {
   const page = await openToSwitch(browser, site);
   t.after(() => page.close());
   const heldAfter = async (switches) => {
