@@ -61,7 +61,6 @@ impl Forge<'_> {
             }
         }
         // It appears whole or not at all. Another build may have been faster.
-        Ok(fs::rename(staged, sysroot)
-            .or_else(|error| sysroot.exists().then_some(()).ok_or(error))?)
+        Ok(fs::rename(staged, sysroot).or_else(|error| sysroot.exists().ok_or(error))?)
     }
 }
